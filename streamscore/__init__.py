@@ -1,0 +1,1 @@
+"""Streaming anomaly scoring with replicator neural networks."""

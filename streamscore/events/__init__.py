@@ -1,0 +1,1 @@
+"""Bytes, files, topics, frames and dicts to `Batch`, plus the rows refused and why."""

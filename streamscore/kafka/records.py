@@ -1,0 +1,36 @@
+"""What is read from and written to Kafka, whichever client does it."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import msgspec
+
+
+class Record(msgspec.Struct, frozen=True, gc=False):
+    topic: str
+    partition: int
+    offset: int
+    timestamp_ms: int
+    key: bytes | None
+    value: bytes | None
+
+
+class Records(Protocol):
+    """The result of one poll. Only `values` is built for every record; the rest on demand."""
+
+    @property
+    def values(self) -> Sequence[bytes | None]:
+        """One payload a record. None is a tombstone."""
+
+    def record(self, row: int) -> Record: ...
+
+    def keys(self) -> Sequence[bytes | None]: ...
+
+    def headers(self, row: int) -> Sequence[tuple[str, bytes | None]]: ...
+
+
+class Outgoing(msgspec.Struct, frozen=True, gc=False):
+    topic: str
+    key: bytes | None
+    value: bytes | None
+    headers: Sequence[tuple[str, bytes | None]] = ()

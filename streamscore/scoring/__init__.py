@@ -1,0 +1,1 @@
+"""`Batch` to `Scores`, and the reasons behind a score."""
