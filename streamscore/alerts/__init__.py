@@ -1,0 +1,1 @@
+"""Alerts and incidents, made from scores without any I/O."""
