@@ -1,0 +1,1 @@
+"""The long-running loops, with their delivery, metrics and health."""

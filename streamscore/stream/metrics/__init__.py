@@ -1,0 +1,1 @@
+"""What the loops count, and how Prometheus reads it."""
