@@ -1,0 +1,156 @@
+"""Whole columns of raw values as numbers, times, lengths or texts.
+
+A column is a list of Python values or an Arrow array. Each function gives what `values` defines,
+and notes in `problems` the rows that hold a bad value, which it leaves absent.
+"""
+
+import struct
+from collections.abc import Callable
+from contextlib import suppress
+from math import nan
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from streamscore.events import timestamps
+from streamscore.events.batch import Coded
+from streamscore.events.loops import collect, factorize, floats, recode
+from streamscore.events.values import (
+    NUMBER_WORDS,
+    BadValueError,
+    as_length,
+    as_number,
+    as_text,
+    as_time,
+)
+
+Column: TypeAlias = "list[Any] | pa.Array | pa.ChunkedArray"
+Problems = dict[int, str]
+Floats = NDArray[np.float64]
+
+_FEW_ROWS = 16
+"""Up to here, a call into Arrow or numpy costs more than a Python loop."""
+
+
+def numbers(column: Column, problems: Problems) -> Floats:
+    if not isinstance(column, list):
+        return _arrow_numbers(_plain(column), problems)
+    with suppress(struct.error):
+        return floats(column)
+    spelled_out = map(float, map(NUMBER_WORDS.get, column, column))
+    return floats(collect(spelled_out, lambda row, _: _read(as_number, column, row, problems)))
+
+
+def times(column: Column, problems: Problems) -> Floats:
+    if isinstance(column, list) and len(column) <= _FEW_ROWS:
+        return floats([_read(as_time, column, row, problems) for row in range(len(column))])
+    seconds, unread = timestamps.read_usual(column if isinstance(column, list) else _plain(column))
+    if isinstance(column, list):
+        seconds[unread] = [_read(as_time, column, row, problems) for row in unread.tolist()]
+    elif len(unread):
+        values = dict(zip(unread.tolist(), column.take(unread).to_pylist(), strict=True))
+        seconds[unread] = [_read(as_time, values, row, problems) for row in values]
+    return seconds
+
+
+def lengths(column: Column) -> Floats:
+    if not isinstance(column, list):
+        column = _plain(column)
+        if pa.types.is_list(column.type) or pa.types.is_large_list(column.type):
+            return numbers(column.value_lengths(), {})
+        column = column.to_pylist()
+    usual = (list, str)
+    return floats(
+        [
+            nan if value is None else (type(value) in usual and len(value)) or as_length(value)
+            for value in column
+        ]
+    )
+
+
+def texts(column: Column, problems: Problems) -> Coded[str | None]:
+    raw = _distinct(column, problems)
+    return recode(raw.codes, list(map(TEXTS.__getitem__, raw.values)))
+
+
+def whole_number_texts(column: Floats) -> Coded[str | None]:
+    """Hours, weekdays or lengths as categories."""
+    raw = factorize(np.nan_to_num(column, nan=-1).astype(np.int64).tolist())
+    return Coded(raw.codes, [None if number < 0 else str(number) for number in raw.values])
+
+
+class _Texts(dict[object, str | None]):
+    """`as_text`, remembered from batch to batch within a bounded memory."""
+
+    def __missing__(self, value: object) -> str | None:
+        text = as_text(value)
+        if len(self) >= 200_000:
+            self.clear()
+        # True equals 1 as a dict's key, but not as a text.
+        if (
+            type(value) in (str, bytes, int, float)
+            and value not in (0, 1)
+            and len(repr(value)) < 99
+        ):
+            self[value] = text
+        return text
+
+
+TEXTS = _Texts()
+
+
+def _distinct(column: Column, problems: Problems) -> Coded[Any]:
+    if not isinstance(column, list):
+        column = _plain(column)
+        with suppress(pa.ArrowNotImplementedError):
+            return _arrow_distinct(column)
+        column = column.to_pylist()
+    with suppress(TypeError):
+        raw = factorize(column)
+        # True and 1 have just been taken for one value.
+        if {0, 1}.isdisjoint(raw.values) or not {bool, np.bool_} & set(map(type, column)):
+            if tuple not in map(type, raw.values):
+                return raw
+    plain = (str, int, type(None))
+    return factorize(
+        [
+            value if type(value) in plain else _read(as_text, column, row, problems)
+            for row, value in enumerate(column)
+        ]
+    )
+
+
+def _read(meaning: Callable[[Any], Any], values: Any, row: int, problems: Problems) -> Any:
+    try:
+        return meaning(values[row])
+    except BadValueError as error:
+        problems[row] = str(error)
+        return meaning(None)
+
+
+def _plain(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """One array, neither chunked nor dictionary-encoded."""
+    if isinstance(column, pa.ChunkedArray):
+        column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    if pa.types.is_dictionary(column.type):
+        column = _plain(column.dictionary).take(column.indices)
+    return column.cast(pa.large_string()) if pa.types.is_string_view(column.type) else column
+
+
+def _arrow_distinct(column: pa.Array) -> Coded[Any]:
+    if pa.types.is_null(column.type):
+        column = column.cast(pa.string())
+    encoded = column.dictionary_encode(null_encoding="encode")
+    return Coded(encoded.indices.to_numpy(), encoded.dictionary.to_pylist())
+
+
+def _arrow_numbers(column: pa.Array, problems: Problems) -> Floats:
+    if pa.types.is_decimal(column.type):
+        column = column.cast(pa.string())  # Arrow's direct cast doesn't round as JSON's parser does
+    with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        column[:_FEW_ROWS].cast(pa.float64(), safe=False)  # fails sooner, if it is going to
+        converted: Floats = column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+        return converted
+    return numbers(column.to_pylist(), problems)
