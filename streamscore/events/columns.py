@@ -30,6 +30,7 @@ Column: TypeAlias = "list[Any] | pa.Array | pa.ChunkedArray"
 Problems = dict[int, str]
 Floats = NDArray[np.float64]
 
+_PLAIN_TYPES = frozenset({str, int, float, type(None)})
 _FEW_ROWS = 16
 """Up to here, a call into Arrow or numpy costs more than a Python loop."""
 
@@ -109,15 +110,15 @@ def _distinct(column: Column, problems: Problems) -> Coded[Any]:
         column = column.to_pylist()
     with suppress(TypeError):
         raw = factorize(column)
-        # True and 1 have just been taken for one value.
-        if {0, 1}.isdisjoint(raw.values) or not {bool, np.bool_} & set(map(type, column)):
-            if tuple not in map(type, raw.values):
-                return raw
-    plain = (str, int, type(None))
+        # A dict takes True and 1 for one value, so where either is found all types are checked.
+        suspects = raw.values if {0, 1}.isdisjoint(raw.values) else column
+        if _PLAIN_TYPES.issuperset(map(type, suspects)):
+            return raw
+    spelled = [("true" if v else "false") if type(v) is bool else v for v in column]
     return factorize(
         [
-            value if type(value) in plain else _read(as_text, column, row, problems)
-            for row, value in enumerate(column)
+            value if type(value) in _PLAIN_TYPES else _read(as_text, column, row, problems)
+            for row, value in enumerate(spelled)
         ]
     )
 

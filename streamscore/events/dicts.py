@@ -50,7 +50,7 @@ class DictReader:
             for name in self._flat_features:
                 numbers.append(float(get(name)))  # type: ignore[arg-type]
         except (TypeError, ValueError, OverflowError):
-            numbers = [_read(_number, event, field) for field in layout.features]
+            numbers = [_read(number_of, event, field) for field in layout.features]
         categories: tuple[str | None, ...] = ()
         if layout.categorical:
             categories = tuple([_read(_text, event, field) for field in layout.categorical])
@@ -82,7 +82,8 @@ def _read(meaning: Callable[[object, str | None], Any], event: Event, field: Fie
         raise RefusedError(bad_value(field, str(error))) from None
 
 
-def _number(value: object, function: str | None) -> float:
+def number_of(value: object, function: str | None) -> float:
+    """A raw value as a number, through a field's function if it has one."""
     if function is None:
         return as_number(value)
     return float(as_length(value)) if function == "length" else clock_part(function, as_time(value))
@@ -91,4 +92,4 @@ def _number(value: object, function: str | None) -> float:
 def _text(value: object, function: str | None) -> str | None:
     if function is None:
         return TEXTS[value] if type(value) in (str, int) else as_text(value)
-    return as_text(_number(value, function))
+    return as_text(number_of(value, function))

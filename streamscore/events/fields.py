@@ -74,8 +74,8 @@ def first_steps(path: str) -> tuple[Step, ...]:
 def member_of(container: object, member: str | int) -> object:
     """An object's member or an array's element. None if there is no such thing."""
     if isinstance(member, str):
-        return container.get(member) if isinstance(container, dict | Mapping) else None
-    if isinstance(container, list | tuple) and -len(container) <= member < len(container):
+        return container.get(member) if isinstance(container, (dict, Mapping)) else None
+    if isinstance(container, (list, tuple)) and -len(container) <= member < len(container):
         return container[member]
     return None
 

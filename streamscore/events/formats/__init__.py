@@ -1,0 +1,1 @@
+"""The encodings of an event in a Kafka record: JSON, Avro and Protobuf."""

@@ -1,0 +1,94 @@
+"""JSON events, bare or behind a Schema Registry prefix."""
+
+from codecs import BOM_UTF8
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import msgspec
+
+from streamscore.events.batch import Cause, Refusal
+from streamscore.events.dicts import NOT_AN_OBJECT
+from streamscore.events.fields import value_at
+from streamscore.events.formats import wire
+from streamscore.events.formats.format import Columns, Refused, unparsable
+from streamscore.events.formats.json_structs import level_for, shape_for
+from streamscore.events.limits import screen
+from streamscore.events.loops import collect
+from streamscore.kafka.records import Records
+
+# The hook reads 1e999 as infinity, where the default would fail the whole event.
+_PLAIN = msgspec.json.Decoder(float_hook=float)
+
+
+class JsonFormat:
+    """JSON describes itself, so a JSON Schema's id is skipped and no registry is asked."""
+
+    def columns(self, records: Records, paths: tuple[str, ...]) -> tuple[Columns, Refused]:
+        return json_columns(records.values, paths)
+
+    def as_json(self, records: Records, row: int) -> bytes:
+        payload = records.values[row] or b"null"
+        return payload if payload[0] == ord("{") and payload.isascii() else _tidied(payload)
+
+    def pick(self, records: Records, row: int, paths: tuple[str, ...]) -> list[Any]:
+        try:
+            event = _PLAIN.decode(self.as_json(records, row))
+        except msgspec.DecodeError:  # an integer of thousands of digits, in a field that is skipped
+            columns, _ = json_columns([records.values[row]], paths)
+            return [columns[path][0] for path in paths]
+        return [value_at(event, path) for path in paths]
+
+
+def json_columns(
+    payloads: Sequence[bytes | None], paths: tuple[str, ...]
+) -> tuple[Columns, Refused]:
+    """A raw value for each path and payload, and the payloads that could not be parsed."""
+    return _parser(paths).columns(payloads)
+
+
+class _Parser:
+    def __init__(self, paths: tuple[str, ...]) -> None:
+        self._paths = paths
+        self._shape = shape_for(frozenset(paths))
+        self._empty = self._shape.empty if self._shape else {}
+        self._decode = msgspec.json.Decoder(type(self._empty)).decode
+
+    def columns(self, payloads: Sequence[Any]) -> tuple[Columns, Refused]:
+        refused = screen(payloads, json=True)
+        if refused:
+            payloads = [b"{}" if row in refused else payloads[row] for row in range(len(payloads))]
+        if payloads and wire.prefix_size(payloads[0]):
+            payloads = wire.without_prefixes(payloads)
+
+        def recover(row: int, error: Exception) -> Any:
+            try:
+                payload = payloads[row]
+                if (tidied := _tidied(payload)) != payload:
+                    return self._decode(tidied)
+            except (ValueError, RecursionError) as second_error:
+                error = second_error
+            refused[row] = self._refusal(error)
+            return self._empty
+
+        # One at a time: joined into one document, a broken payload could swallow its neighbour.
+        events = collect(map(self._decode, payloads), recover)
+        return level_for(events, self._shape).columns(self._paths), refused
+
+    def _refusal(self, error: Exception) -> Refusal:
+        if not isinstance(error, msgspec.ValidationError):
+            return unparsable("JSON", error)
+        problem, _, place = str(error).partition(" - at `$.")
+        if problem.startswith("Expected `object`"):
+            return NOT_AN_OBJECT
+        path = place.removesuffix("`")
+        return Refusal(Cause.BAD_VALUE, str(error), path if path in self._paths else None)
+
+
+_parser = cache(_Parser)
+
+
+def _tidied(payload: bytes) -> bytes:
+    """Without a prefix or byte order mark, and with U+FFFD for each byte that is not UTF-8."""
+    text = payload[wire.prefix_size(payload) :].removeprefix(BOM_UTF8)
+    return text if text.isascii() else text.decode(errors="replace").encode()
