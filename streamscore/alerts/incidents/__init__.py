@@ -1,0 +1,1 @@
+"""Alerts that are alike and too many to be chance, grouped into incidents."""
