@@ -22,8 +22,14 @@ class Source(msgspec.Struct, frozen=True, gc=False):
     offset: int
 
 
-class Alert(msgspec.Struct, frozen=True, kw_only=True, gc=False):
-    schema: int = SCHEMA
+class Traffic(msgspec.Struct, frozen=True, gc=False):
+    """The events of this key that the worker scored since its last alert, and over how long."""
+
+    events: int
+    seconds: float
+
+
+class Alert(msgspec.Struct, frozen=True, gc=False, tag_field="schema", tag=SCHEMA):
     id: str
     time: datetime
     key: dict[str, str | None]
@@ -42,6 +48,7 @@ class Alert(msgspec.Struct, frozen=True, kw_only=True, gc=False):
     source: Source
     event: msgspec.Raw
     """The original event as JSON, or `null` if it would make the alert too large to publish."""
+    traffic: Traffic | None = None
 
 
 encode_alert = msgspec.json.Encoder().encode

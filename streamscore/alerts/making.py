@@ -1,0 +1,113 @@
+"""A batch and its scores to alerts."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from datetime import UTC, datetime
+from functools import partial
+from hashlib import sha256
+from itertools import repeat
+from typing import Any
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from streamscore.alerts.privacy import may_carry
+from streamscore.alerts.record import Alert, Reason, Source
+from streamscore.alerts.traffic import TrafficCounter
+from streamscore.events.batch import Batch, Coded, Value
+from streamscore.events.loops import expand
+from streamscore.kafka.records import Record
+from streamscore.scoring.reasons import Explanation
+from streamscore.scoring.scorer import Scorer
+from streamscore.scoring.scores import Scores
+
+_EARLIEST = datetime(1, 1, 2, tzinfo=UTC).timestamp()
+_LATEST = datetime(9999, 12, 30, tzinfo=UTC).timestamp()
+
+
+def record_id(group: str, record: Record) -> str:
+    """The same whenever the record is read again, and new if its topic is recreated."""
+    place = f"{group}\0{record.topic}\0{record.partition}\0{record.offset}\0{record.timestamp_ms}\0"
+    return sha256(place.encode() + (record.value or b"")).hexdigest()[:32]
+
+
+class AlertMaker:
+    """Give it every batch, alerts or not, so that it can count the traffic between alerts."""
+
+    def __init__(self, scorer: Scorer, group: str, traffic: TrafficCounter) -> None:
+        self._scorer = scorer
+        self._group = group
+        self._traffic = traffic
+        self._key_fields = scorer.bundle.events.key_fields
+        features = scorer.bundle.events.feature_names
+        self._features = np.array(features, object)
+        self._shown = np.array([may_carry(scorer.event_fields, name) for name in features])
+
+    def alerts(
+        self,
+        batch: Batch,
+        scores: Scores,
+        record_at: Callable[[int], Record],
+        event_at: Callable[[int], msgspec.Raw],
+    ) -> list[Alert]:
+        """One alert for each row that alerts. The callables tell where a row came from."""
+        rows = np.flatnonzero(scores.alert)
+        listed = rows.tolist()
+        records = list(map(record_at, listed))
+        stated = [np.nan] * len(rows) if batch.times is None else batch.times[rows].tolist()
+        times = list(map(_event_time, stated, records))
+        start = _event_time(np.nan if batch.times is None else batch.times[0], record_at(0))
+        traffic = self._traffic.count(batch.keys, scores.alert, start, times)
+        if not listed:
+            return []
+
+        explained = self._scorer.explain(batch, scores, rows)
+        # Whole columns go through `map`, so that a storm of alerts runs little Python.
+        columns: dict[str, Iterable[Any]] = {
+            "id": map(partial(record_id, self._group), records),
+            "time": map(datetime.fromtimestamp, times, repeat(UTC)),
+            "key": map(dict, map(zip, repeat(self._key_fields), _at(batch.keys, rows))),
+            "rank": scores.rank[rows].tolist(),
+            "threshold": scores.threshold[rows].tolist(),
+            "outlier_factor": scores.outlier_factor[rows].tolist(),
+            "cluster": scores.cluster[rows].tolist(),
+            "code": map(tuple, explained.code.tolist()),
+            "model": _at(scores.model, rows),
+            "fallback": scores.fallback[rows].tolist(),
+            "bundle": repeat(self._scorer.bundle.version),
+            "missing": self._missing(explained),
+            "known_group": _at(scores.known_group, rows),
+            "reasons": self._reasons(explained),
+            "traffic": traffic,
+            "source": [Source(record.topic, record.partition, record.offset) for record in records],
+            "event": map(event_at, listed),
+        }
+        return list(map(Alert, *(columns[field] for field in Alert.__struct_fields__)))
+
+    def _missing(self, explained: Explanation) -> list[tuple[str, ...]]:
+        missing: list[tuple[str, ...]] = [()] * len(explained.missing)
+        for row in np.flatnonzero(explained.missing.any(axis=1)).tolist():
+            missing[row] = tuple(self._features[explained.missing[row]])
+        return missing
+
+    def _reasons(self, explained: Explanation) -> Iterator[tuple[Reason, ...]]:
+        # A reconstruction lies close to the value, so it is withheld along with it.
+        shown = self._shown[explained.feature]
+        observed = np.where(shown, explained.observed, None)
+        expected = np.where(shown, explained.expected, None)
+        columns = (self._features[explained.feature], observed, expected, explained.share)
+        reasons = map(Reason, *(column.ravel().tolist() for column in columns))
+        return zip(*[reasons] * explained.feature.shape[1], strict=True)
+
+
+def _at(column: Coded[Value], rows: NDArray[np.intp]) -> list[Value]:
+    return expand(Coded(column.codes[rows], column.values))
+
+
+def _event_time(stated: float, record: Record) -> float:
+    """The first time that a calendar can hold: the event's own, its record's, or the present."""
+    if _EARLIEST <= stated <= _LATEST:
+        return stated
+    stamped = record.timestamp_ms / 1000
+    return stamped if 0 <= stamped <= _LATEST else time.time()

@@ -1,0 +1,94 @@
+"""Features that stop arriving, as when a producer renames a field."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from streamscore.bundle.bundle import Bundle
+from streamscore.model.compiled import compiled
+from streamscore.model.rows import ABSENT
+from streamscore.scoring.scores import Scores
+
+USUALLY_PRESENT = 0.05
+"""The largest absent share in a key's history at which a feature counts as usually present."""
+
+# Each absence raises the suspicion of a key's feature by 1 and each presence lowers it (a CUSUM),
+# so 20 absences in a row give the alarm, and in time so does any absent share above 20%.
+ALARM = 20
+RELIEF = 0.25
+
+
+class Vanished(NamedTuple):
+    feature: str
+    model: str
+
+
+class Absences:
+    def __init__(self, bundle: Bundle) -> None:
+        self._features = bundle.events.feature_names
+        self._models = bundle.names
+        self._watched = bundle.statistics.absent_share <= USUALLY_PRESENT
+        self._suspicion = np.zeros(self._watched.shape, np.float32)
+        self._totals = np.zeros(len(self._features), np.int64)
+        self._alarmed_route = np.zeros(len(self._features), np.int64)
+
+    def add(self, scores: Scores) -> list[Vanished]:
+        """Count a batch's absences, and name the features that have vanished from it."""
+        alarms = _count(
+            self._totals,
+            self._suspicion,
+            self._alarmed_route,
+            self._watched,
+            scores.route,
+            scores.rank,
+            scores.rows.numbers,
+            scores.rows.categories,
+        )
+        if not alarms:
+            return []
+        routes = zip(self._features, self._alarmed_route.tolist(), strict=True)
+        return [Vanished(feature, self._models[route]) for feature, route in routes if route >= 0]
+
+    def carry_on_from(self, previous: "Absences") -> None:
+        before = previous.totals()
+        self._totals += [before.get(feature, 0) for feature in self._features]
+
+    def totals(self) -> dict[str, int]:
+        return dict(zip(self._features, self._totals.tolist(), strict=True))
+
+
+@compiled
+def _count(
+    totals: NDArray[np.int64],
+    suspicion: NDArray[np.float32],
+    alarmed_route: NDArray[np.int64],
+    watched: NDArray[np.bool_],
+    routes: NDArray[np.int32],
+    ranks: NDArray[np.float64],
+    numbers: NDArray[np.float64],
+    categories: NDArray[np.int32],
+) -> bool:
+    alarms = False
+    for feature in range(len(totals)):
+        alarmed_route[feature] = -1
+    numeric = numbers.shape[1]
+    for row in range(len(routes)):
+        if math.isnan(ranks[row]):
+            continue
+        route = routes[row]
+        for feature in range(len(totals)):
+            if feature < numeric:
+                absent = math.isnan(numbers[row, feature])
+            else:
+                absent = categories[row, feature - numeric] == ABSENT
+            level = suspicion[route, feature]
+            if absent:
+                totals[feature] += 1
+                suspicion[route, feature] = min(level + watched[route, feature], ALARM)
+                if level + 1 >= ALARM:
+                    alarmed_route[feature], alarms = route, True
+            elif level > 0:
+                suspicion[route, feature] = max(level - RELIEF, 0)
+    return alarms

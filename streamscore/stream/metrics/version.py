@@ -1,0 +1,46 @@
+"""The counts whose shape depends on a bundle's keys and features."""
+
+from collections.abc import Iterator
+
+from prometheus_client.core import Metric
+
+from streamscore.config.metrics import MetricsConfig
+from streamscore.scoring.scorer import Scorer
+from streamscore.scoring.scores import Scores
+from streamscore.stream.drift.absences import Absences, Vanished
+from streamscore.stream.drift.window import DriftWindow
+from streamscore.stream.metrics.drift import drift_families
+from streamscore.stream.metrics.models import ModelCounts
+from streamscore.stream.metrics.names import Name
+
+VANISHED_FOR_SECONDS = 300
+
+
+class VersionMetrics:
+    def __init__(self, scorer: Scorer, settings: MetricsConfig) -> None:
+        self._bundle = scorer.bundle
+        self._models = ModelCounts(scorer, settings.max_models)
+        self._absences = Absences(scorer.bundle)
+        self._vanished_until = dict.fromkeys(scorer.bundle.events.feature_names, 0.0)
+        self.drift = DriftWindow(scorer, settings.drift_window_seconds)
+
+    def add(self, scores: Scores, now: float) -> list[Vanished]:
+        self._models.add(scores)
+        self.drift.add(scores, now)
+        vanished = self._absences.add(scores)
+        for feature, _ in vanished:
+            self._vanished_until[feature] = now + VANISHED_FOR_SECONDS
+        return vanished
+
+    def carry_on_from(self, previous: "VersionMetrics") -> None:
+        """Counters go on. Drift starts afresh, since it is measured against new history."""
+        self._models.carry_on_from(previous._models)
+        self._absences.carry_on_from(previous._absences)
+
+    def families(self, now: float) -> Iterator[Metric]:
+        yield from self._models.families()
+        yield Name.ABSENT_VALUES_TOTAL.by_label(self._absences.totals())
+        yield Name.FEATURE_VANISHED.by_label(
+            {feature: now < until for feature, until in self._vanished_until.items()}
+        )
+        yield from drift_families(self.drift.read(now), self._bundle, self._models.named_routes)
