@@ -1,0 +1,1 @@
+"""Files, frames and topics, read a piece at a time."""

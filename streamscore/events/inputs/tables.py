@@ -1,0 +1,71 @@
+"""Rows that arrive as columns: from Parquet, from a frame, or from a delimited file."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+
+from streamscore.errors import UserError
+from streamscore.events.columns import Column
+from streamscore.events.fields import value_at
+from streamscore.events.inputs.cells import arrow_column, python_values
+from streamscore.events.inputs.names import Names, distinct
+from streamscore.events.inputs.piece import Origin, Piece
+
+
+@dataclass
+class TablePiece(Piece):
+    origin: Origin
+    names: Names
+    column_at: Callable[[int], Column]
+    """Called only for the columns that are needed, since a frame may have many more."""
+    row_numbers: Sequence[int]
+
+    def __len__(self) -> int:
+        return len(self.row_numbers)
+
+    def place(self, row: int) -> str:
+        return f"row {self.row_numbers[row]}"
+
+    def columns(self, paths: Sequence[str]) -> dict[str, Column]:
+        return {path: self._find(self.names, self.column_at, path) for path in paths}
+
+    def table(self) -> pa.Table:
+        columns = [arrow_column(column) for column in self._all_columns()]
+        return pa.Table.from_arrays(columns, list(self.names.listed))
+
+    def objects(self) -> list[dict[str, Any]]:
+        return self._as_objects(self._all_columns())
+
+    @property
+    def has_fixed_columns(self) -> bool:
+        return self.origin.alone and self.origin.file is not None
+
+    def _all_columns(self) -> list[Column]:
+        return list(map(self.column_at, range(len(self.names.listed))))
+
+    def _as_objects(self, columns: list[Column]) -> list[dict[str, Any]]:
+        names = distinct(self.names.listed)
+        rows = zip(*map(python_values, columns), strict=True)
+        return [dict(zip(names, row, strict=True)) for row in rows]
+
+    def _find(self, names: Names, column_at: Callable[[int], Column], path: str) -> Column:
+        position, rest = names.start(path)
+        column = column_at(position)
+        return self._inside(column, names.listed[position], rest) if rest else column
+
+    def _inside(self, column: Column, name: str, path: str) -> Column:
+        owner = f"{self.origin.name}: `{name}`"
+        if isinstance(column, pa.Array | pa.ChunkedArray):
+            if pa.types.is_struct(column.type):
+                members = Names(column.type.names, owner)
+                return self._find(members, column.flatten().__getitem__, path)
+            if not (pa.types.is_nested(column.type) or pa.types.is_null(column.type)):
+                raise UserError(f"{owner} holds single values, so there is no `{path}` inside it.")
+        return [value_at(value, path) for value in python_values(column)]
+
+
+def arrow_piece(origin: Origin, rows: pa.RecordBatch | pa.Table, first: int) -> TablePiece:
+    names = Names(rows.schema.names, origin.name)
+    return TablePiece(origin, names, rows.column, range(first, first + len(rows)))

@@ -1,0 +1,69 @@
+"""A stretch of a Kafka topic, read without joining a group or committing an offset."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from streamscore.config.events import EventsConfig
+from streamscore.config.kafka import KafkaConfig
+from streamscore.events.batch import Batch
+from streamscore.events.columns import Column
+from streamscore.events.decoder import Decoder, open_decoder
+from streamscore.events.fields import KAFKA_KEY
+from streamscore.events.inputs.documents import JsonPiece, ObjectPiece
+from streamscore.events.inputs.piece import Origin
+from streamscore.events.layout import Layout
+from streamscore.kafka.history import read_range
+from streamscore.kafka.records import Records
+
+
+@dataclass
+class TopicPiece(ObjectPiece):
+    origin: Origin
+    records: Records
+    decoder: Decoder
+
+    def __len__(self) -> int:
+        return len(self.records.values)
+
+    def place(self, row: int) -> str:
+        record = self.records.record(row)
+        return f"partition {record.partition}, offset {record.offset}"
+
+    def columns(self, paths: Sequence[str]) -> dict[str, Column]:
+        return dict(self.decoder.columns(self.records, tuple(paths))[0])
+
+    def batch(self, layout: Layout) -> Batch:
+        return layout.batch(*self.decoder.columns(self.records, layout.paths))
+
+    def objects(self) -> list[dict[str, Any]]:
+        return self._as_json.objects()
+
+    def events(self) -> list[dict[str, Any]]:
+        events = self._as_json.events()
+        for event, key in zip(events, self.columns([KAFKA_KEY])[KAFKA_KEY], strict=True):
+            if key is not None:
+                event[KAFKA_KEY] = key
+        return events
+
+    @cached_property
+    def _as_json(self) -> JsonPiece:
+        _, unparsed = self.decoder.columns(self.records, ())
+        payloads = [
+            (value or b"") if row in unparsed else self._one_line(row)
+            for row, value in enumerate(self.records.values)
+        ]
+        return JsonPiece(self.origin, payloads, range(len(payloads)))
+
+    def _one_line(self, row: int) -> bytes:
+        # In valid JSON a line break is only ever white space.
+        return bytes(self.decoder.event(self.records, row)).translate(None, b"\r\n")
+
+
+def topic_pieces(
+    kafka: KafkaConfig, topic: str, since_ms: int | None, until_ms: int | None
+) -> Iterator[TopicPiece]:
+    decoder = open_decoder(EventsConfig(features=(KAFKA_KEY,)), kafka)  # pieces name their paths
+    for records in read_range(kafka, topic, since_ms, until_ms):
+        yield TopicPiece(Origin(f"topic {topic}"), records, decoder)

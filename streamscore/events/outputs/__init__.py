@@ -1,0 +1,1 @@
+"""Writers of CSV, JSON Lines and Parquet."""
