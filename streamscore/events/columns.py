@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from streamscore.events import timestamps
@@ -31,6 +32,7 @@ Problems = dict[int, str]
 Floats = NDArray[np.float64]
 
 _PLAIN_TYPES = frozenset({str, int, float, type(None)})
+_USUAL_NUMBER = r"^-?\d+(\.\d+)?([eE][+-]?\d\d?)?$"
 _FEW_ROWS = 16
 """Up to here, a call into Arrow or numpy costs more than a Python loop."""
 
@@ -38,21 +40,24 @@ _FEW_ROWS = 16
 def numbers(column: Column, problems: Problems) -> Floats:
     if not isinstance(column, list):
         return _arrow_numbers(_plain(column), problems)
-    with suppress(struct.error):
+    try:
         return floats(column)
-    spelled_out = map(float, map(NUMBER_WORDS.get, column, column))
-    return floats(collect(spelled_out, lambda row, _: _read(as_number, column, row, problems)))
+    except struct.error:
+        parsed = map(float, map(NUMBER_WORDS.get, column, column))
+        return floats(collect(parsed, lambda row, _: _read(as_number, column, row, problems)))
 
 
 def times(column: Column, problems: Problems) -> Floats:
-    if isinstance(column, list) and len(column) <= _FEW_ROWS:
+    if not isinstance(column, list):
+        column = _plain(column)
+    elif len(column) <= _FEW_ROWS:
         return floats([_read(as_time, column, row, problems) for row in range(len(column))])
-    seconds, unread = timestamps.read_usual(column if isinstance(column, list) else _plain(column))
-    if isinstance(column, list):
-        seconds[unread] = [_read(as_time, column, row, problems) for row in unread.tolist()]
-    elif len(unread):
-        values = dict(zip(unread.tolist(), column.take(unread).to_pylist(), strict=True))
-        seconds[unread] = [_read(as_time, values, row, problems) for row in values]
+    seconds, unread = timestamps.read_usual(column)
+    if rows := unread.tolist():
+        values: Any = column
+        if not isinstance(column, list):
+            values = dict(zip(rows, column.take(unread).to_pylist(), strict=True))
+        seconds[unread] = [_read(as_time, values, row, problems) for row in rows]
     return seconds
 
 
@@ -150,8 +155,28 @@ def _arrow_distinct(column: pa.Array) -> Coded[Any]:
 def _arrow_numbers(column: pa.Array, problems: Problems) -> Floats:
     if pa.types.is_decimal(column.type):
         column = column.cast(pa.string())  # Arrow's direct cast doesn't round as JSON's parser does
-    with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
-        column[:_FEW_ROWS].cast(pa.float64(), safe=False)  # fails sooner, if it is going to
-        converted: Floats = column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
-        return converted
-    return numbers(column.to_pylist(), problems)
+    if pa.types.is_string(column.type) or pa.types.is_large_string(column.type):
+        return _spelled_numbers(column, problems)
+    try:
+        return _cast(column)
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        return numbers(column.to_pylist(), problems)
+
+
+def _spelled_numbers(column: pa.Array, problems: Problems) -> Floats:
+    with suppress(pa.ArrowInvalid):
+        converted = _cast(column)
+        if np.isnan(converted).sum() == column.null_count:  # Arrow has extra spellings of NaN
+            return converted
+    is_usual = pc.match_substring_regex(column, _USUAL_NUMBER).fill_null(True)
+    converted = _cast(pc.if_else(is_usual, column, None)).copy()
+    others = pc.indices_nonzero(pc.invert(is_usual)).to_numpy()
+    found: Problems = {}
+    converted[others] = numbers(column.take(others).to_pylist(), found)
+    problems |= {int(others[position]): problem for position, problem in found.items()}
+    return converted
+
+
+def _cast(column: pa.Array) -> Floats:
+    converted: Floats = column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+    return converted

@@ -1,9 +1,10 @@
 """Loops over a batch that run in C, so that Python code runs only for the odd row out."""
 
+import struct
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import count
-from struct import pack
+from math import nan
 from typing import Any, TypeVar
 
 import numpy as np
@@ -32,9 +33,15 @@ def collect(results: Iterator[Value], recover: Callable[[int, Exception], Value]
             collected.append(recover(len(collected), error))
 
 
-def floats(values: Collection[Any]) -> NDArray[np.float64]:
-    """Python numbers as a read-only array. Raises `struct.error` for anything else."""
-    return np.frombuffer(pack(f"{len(values)}d", *values))
+def floats(values: Sequence[Any]) -> NDArray[np.float64]:
+    """Python numbers as a read-only array, NaN for None. Anything else is a `struct.error`."""
+    pack = struct.Struct(f"{len(values)}d").pack
+    try:
+        return np.frombuffer(pack(*values))
+    except struct.error:
+        if isinstance(values[0], str):
+            raise
+        return np.frombuffer(pack(*[nan if value is None else value for value in values]))
 
 
 def factorize(values: Collection[Value]) -> Coded[Value]:

@@ -3,7 +3,6 @@
 import re
 import struct
 from contextlib import suppress
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -29,6 +28,8 @@ def read_usual(column: list[Any] | pa.Array) -> tuple[Floats, NDArray[np.intp]]:
     """Epoch seconds, and the rows that are present but unusual, which are left to `as_time`."""
     seconds = _from_list(column) if isinstance(column, list) else _from_arrow(column)
     unread = np.flatnonzero(~((seconds >= EARLIEST) & (seconds <= LATEST)))
+    if not len(unread):
+        return seconds, unread
     if isinstance(column, list):
         return seconds, unread[[column[row] is not None for row in unread.tolist()]]
     return seconds, unread[column.is_valid().to_numpy(zero_copy_only=False)[unread]]
@@ -63,21 +64,21 @@ def _from_ticks(column: pa.Array) -> Floats:
     # Python's times end at the microsecond, and every route must give the same float.
     moments = column.to_numpy(zero_copy_only=False).astype("datetime64[us]", copy=False)
     seconds: Floats = moments.view(np.int64) / 1e6
-    if column.null_count:
-        seconds[np.isnat(moments)] = np.nan
+    seconds[np.abs(seconds) > 2**53 / 1e6] = np.nan  # a null, or too far off to be exact
     return seconds
 
 
 def _from_counts(counts: Floats) -> Floats:
     sizes = np.abs(counts)
     units = np.ones(len(counts))
-    for (reached, _), (_, unit) in pairwise(EPOCH_UNITS):
-        units[sizes >= reached] = unit
+    for size, unit in EPOCH_UNITS:
+        units[sizes >= size] = unit
     return counts / units
 
 
 def _from_text(column: pa.Array) -> Floats:
-    first = column[0].as_py() if len(column) else None
+    # A column nearly always has one spelling, and a cast is far cheaper than a match.
+    first = next(filter(None, (value.as_py() for value in column[:8])), None)
     for pattern, kind in _SPELLINGS.items():
         if first and re.match(pattern, first):
             with suppress(pa.ArrowInvalid):

@@ -13,18 +13,20 @@ from typing import Any
 
 import numpy as np
 
+_ABSENT_WORDS = ("", "-", "null", "none", "na", "n/a", "\\n")
+_WORDS = {**dict.fromkeys(_ABSENT_WORDS, nan), "true": 1.0, "false": 0.0}
 NUMBER_WORDS: dict[object, float] = {
-    **dict.fromkeys([None, "", "-", "null", "none", "na", "n/a", "\\n"], nan),
-    "true": 1.0,
-    "false": 0.0,
+    None: nan,
+    **{case(word): _WORDS[word] for word in _WORDS for case in (str.lower, str.upper, str.title)},
 }
 
-EPOCH_UNITS = ((1e11, 1.0), (1e14, 1e3), (1e17, 1e6), (1e20, 1e9))
-"""An epoch time below this size counts this many to the second. 1e11 ms was in 1973."""
+EPOCH_UNITS = ((1e11, 1e3), (1e14, 1e6), (1e17, 1e9))
+"""From each size up, an epoch time counts this many to the second. 1e11 ms was in 1973."""
 EARLIEST = datetime.min.replace(tzinfo=UTC).timestamp()
 LATEST = datetime(9999, 12, 31, 23, 59, 59, tzinfo=UTC).timestamp()
 
 _CONTAINERS = (list, tuple, Mapping, set, np.ndarray)
+_ISO_START = re.compile(r"\s*[0-9]{4}(-|[0-9]{4}[Tt])")
 _DECIMAL = re.compile(r"-?(0|[1-9][0-9]*)\.[0-9]+")
 _SCIENTIFIC = re.compile(r"-?[1-9](\.[0-9]+)?[eE][+-][0-9]{1,3}")
 
@@ -100,18 +102,17 @@ def as_text(value: object) -> str | None:
 
 
 def _epoch_seconds(value: object) -> float:
+    if isinstance(value, str) and _ISO_START.match(value):
+        value = datetime.fromisoformat(value.strip().upper().removesuffix(" UTC"))
     if isinstance(value, datetime):
         return (value if value.tzinfo else value.replace(tzinfo=UTC)).timestamp()
-    if isinstance(value, date | np.datetime64):
-        return _epoch_seconds(datetime.fromisoformat(str(value)))
-    try:
-        count = as_number(value)
-    except BadValueError:
-        if not isinstance(value, str):
-            raise
-        spelled = value.strip().upper().removesuffix(" UTC")
-        return _epoch_seconds(datetime.fromisoformat(spelled))
-    return next((count / unit for size, unit in EPOCH_UNITS if abs(count) < size), count)
+    if isinstance(value, (date, np.datetime64)):
+        return _epoch_seconds(str(value))
+    count = as_number(value)
+    for size, unit in reversed(EPOCH_UNITS):
+        if abs(count) >= size:
+            return count / unit
+    return count
 
 
 def _respelled(text: str) -> str | None:

@@ -16,9 +16,7 @@ def open_format(kafka: KafkaConfig, keep_waiting: Callable[[], bool] | None) -> 
         return JsonFormat()
     schema, encoding = kafka.schema, kafka.format.capitalize()
     if bool(schema.registry) == bool(schema.file):
-        raise UserError(
-            f"kafka.format: {kafka.format} needs one of kafka.schema.registry and kafka.schema.file."
-        )
+        raise UserError(f"{encoding} needs one of kafka.schema.registry and kafka.schema.file.")
     with needing_extra(kafka.format):
         if not schema.file:
             return BinaryFormat(encoding, _registered_codecs(kafka, keep_waiting), marked=True)

@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 from uuid import UUID
 
@@ -16,7 +16,6 @@ from streamscore.errors import UserError
 from streamscore.events.formats.format import RegistryUnavailableError, UnusableSchemaError
 
 log = logging.getLogger(__name__)
-Answer = TypeVar("Answer")
 
 _DEFAULTS = {"timeout": 5, "max.retries": 0}  # retries are ours, so that a stop is heard
 _NOT_FOUND_CODES = (40401, 40402, 40403)
@@ -60,22 +59,29 @@ class Registry:
         for reference in schema.references or ():
             if (imported := str(reference.name)) not in seen:
                 seen.add(imported)
-                subject, version = str(reference.subject), reference.version or "latest"
-                fetch = partial(self._client.get_version, subject, version, deleted=True, fmt=form)
-                texts += self._with_references(imported, self._ask(fetch).schema, form, seen)
+                referred = self._ask(partial(self._referred, reference, form))
+                texts += self._with_references(imported, referred, form, seen)
         return [*texts, SchemaText(name, schema.schema_str or "")]
 
-    def _ask(self, request: Callable[[], Answer]) -> Answer:
+    def _referred(self, reference: Any, form: str | None) -> Schema:
+        subject, version = reference.subject, reference.version
+        return self._client.get_version(subject, version, deleted=True, fmt=form).schema
+
+    def _ask(self, request: Callable[[], Schema]) -> Schema:
         give_up = time.monotonic() + _PATIENCE
         keep_waiting = self._keep_waiting or (lambda: time.monotonic() < give_up)
         pause = _FIRST_PAUSE
         while True:
             try:
-                return request()
+                if (schema := request()).schema_str:
+                    return schema
+                self._client.clear_caches()
+                problem = "answered with no schema"
             except Exception as error:
                 if self._means_not_found(error):
                     raise UnusableSchemaError("the registry doesn't have it") from None
-                problem = f"The Schema Registry at {self._url} {_described(error)}"
+                problem = _described(error)
+            problem = f"The Schema Registry at {self._url} {problem}"
             log.warning("%s. No event is lost; trying again in %.1f s.", problem, pause)
             if not _wait(pause, keep_waiting):
                 raise RegistryUnavailableError(f"{problem}.")
