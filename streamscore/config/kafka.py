@@ -1,8 +1,13 @@
 """The cluster, its topics and the delivery promise."""
 
+from collections.abc import Iterator
 from typing import Literal
 
+import msgspec
+
+from streamscore.config.kafka_properties import as_text, check_properties
 from streamscore.config.section import Section
+from streamscore.errors import UserError
 
 
 class Topics(Section, frozen=True):
@@ -11,17 +16,36 @@ class Topics(Section, frozen=True):
     dead_letters: str = "dead-letters"
     incidents: str = "incidents"
 
+    def __post_init__(self) -> None:
+        names = msgspec.structs.astuple(self)
+        if len(set(names)) < len(names):
+            raise UserError("Each topic needs a name of its own, or output would be read as input")
 
-class SchemaConfig(Section, frozen=True):
+
+class _WithSecrets(Section, frozen=True):
+    """Settings that can be printed without the values that may hold a credential."""
+
+    def __rich_repr__(self) -> Iterator[tuple[str, object]]:
+        for name, value in msgspec.structs.asdict(self).items():
+            hidden = value and name in ("properties", "registry", "registry_properties")
+            yield name, "[hidden]" if hidden else value
+
+    def __repr__(self) -> str:
+        settings = ", ".join(f"{name}={value!r}" for name, value in self.__rich_repr__())
+        return f"{type(self).__name__}({settings})"
+
+
+class SchemaConfig(_WithSecrets, frozen=True):
     """Where the events' schema comes from: a registry or a local file."""
 
     registry: str | None = None
     registry_properties: dict[str, str | int | bool] = {}
     file: str | None = None
     message: str | None = None
+    framed: bool = False
 
 
-class KafkaConfig(Section, frozen=True):
+class KafkaConfig(_WithSecrets, frozen=True):
     bootstrap_servers: str = "localhost:9092"
     group: str = "streamscore"
     topics: Topics = Topics()
@@ -31,3 +55,18 @@ class KafkaConfig(Section, frozen=True):
     delivery: Literal["at-least-once", "exactly-once"] = "at-least-once"
     create_topics: bool = False
     properties: dict[str, str | int | bool] = {}
+
+    def __post_init__(self) -> None:
+        check_properties(self.text_properties)
+        if not self.group or not self.bootstrap_servers:
+            raise UserError("`group` and `bootstrap_servers` can't be empty")
+        if self.delivery == "exactly-once" and self.client == "kafka-python":
+            raise UserError(
+                "`delivery: exactly-once` needs `client: librdkafka`. kafka-python commits an "
+                "aborted transaction's offsets with the next transaction, which loses alerts, "
+                "and its evicted workers are not fenced, which doubles them"
+            )
+
+    @property
+    def text_properties(self) -> dict[str, str]:
+        return {name: as_text(value) for name, value in self.properties.items()}
