@@ -34,3 +34,16 @@ class Outgoing(msgspec.Struct, frozen=True, gc=False):
     key: bytes | None
     value: bytes | None
     headers: Sequence[tuple[str, bytes | None]] = ()
+
+    @property
+    def size(self) -> int:
+        """The bytes that count towards a limit on a message's size."""
+        headers = sum(len(name.encode()) + len(value or b"") + 10 for name, value in self.headers)
+        return len(self.key or b"") + len(self.value or b"") + headers
+
+
+class Checkpoint(msgspec.Struct, frozen=True):
+    """What a group stores for a partition: the next offset to read, and a short note."""
+
+    offset: int
+    metadata: str = ""

@@ -1,0 +1,41 @@
+"""A connection through the chosen client, or the reason why there is none."""
+
+from collections.abc import Callable
+
+from streamscore.config.kafka import KafkaConfig
+from streamscore.errors import UserError
+from streamscore.kafka.causes import wrong_setting
+from streamscore.kafka.client import Cluster, UnavailableError
+
+# A wrong password shows in the first attempt; a distant cluster may need the second.
+_ATTEMPT_SECONDS = (1.5, 4.5)
+_NO_BROKER = "no broker answered. Check `kafka.bootstrap_servers` and `security.protocol`"
+
+
+def connect(kafka: KafkaConfig) -> Cluster:
+    adapter = _adapter(kafka)
+    for seconds in _ATTEMPT_SECONDS:
+        try:
+            return adapter(kafka, seconds)
+        except UnavailableError as error:
+            complaint = str(error)
+        if cause := wrong_setting(complaint):
+            break
+    raise UserError(
+        f"Can't connect to Kafka at {kafka.bootstrap_servers}: {cause or _NO_BROKER}. "
+        f"The client said: {complaint}"
+    )
+
+
+def _adapter(kafka: KafkaConfig) -> Callable[[KafkaConfig, float], Cluster]:
+    if kafka.client == "librdkafka":
+        from streamscore.kafka.librdkafka.cluster import LibrdkafkaCluster
+
+        return LibrdkafkaCluster
+    try:
+        from streamscore.kafka.kafka_python.cluster import KafkaPythonCluster
+    except ModuleNotFoundError:
+        raise UserError(
+            "`client: kafka-python` needs an extra: pip install 'streamscore[kafka-python]'"
+        ) from None
+    return KafkaPythonCluster
