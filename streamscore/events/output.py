@@ -27,7 +27,11 @@ Added = dict[str, pa.Array]
 
 FORMATS = {
     **{name: name for name in ("csv", "tsv", "jsonl", "parquet")},
-    "": "csv", "txt": "csv", "ndjson": "jsonl", "json": "jsonl", "pq": "parquet",
+    "": "csv",
+    "txt": "csv",
+    "ndjson": "jsonl",
+    "json": "jsonl",
+    "pq": "parquet",
 }
 
 

@@ -57,7 +57,7 @@ def read_batches(
     for piece in read_pieces(data, files, layout.paths):
         batch = piece.batch(layout)
         beside = Reading(piece.columns(paths) if paths else {})
-        yield Chunk(batch, {field.name: beside.texts(field) for field in fields}, piece)
+        yield Chunk(batch, {field.name: beside.texts(field) for field in fields}, piece, layout)
 
 
 def read_pieces(

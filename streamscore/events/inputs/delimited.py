@@ -1,6 +1,7 @@
 """CSV and its relatives. Every cell is read as text: the config says what is a number."""
 
 import csv
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
@@ -8,6 +9,7 @@ from io import StringIO
 from itertools import chain
 from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,6 +18,7 @@ import pyarrow.csv
 from streamscore.config.files import FilesConfig
 from streamscore.errors import UserError
 from streamscore.events.batch import Batch, Cause, Refusal
+from streamscore.events.columns import Column
 from streamscore.events.inputs.header import LINES_SEARCHED, Header, find_header
 from streamscore.events.inputs.names import Names
 from streamscore.events.inputs.piece import Origin
@@ -23,6 +26,8 @@ from streamscore.events.inputs.spelling import Spelling
 from streamscore.events.inputs.tables import TablePiece
 from streamscore.events.inputs.text import LONGEST_LINE, Text
 from streamscore.events.layout import Layout
+
+_JSON_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")
 
 
 class _Block(NamedTuple):
@@ -43,6 +48,13 @@ class DelimitedPiece(TablePiece):
     def advice(self, path: str, row: int) -> str:
         return self.spelling.advice(path, self.columns([path])[path][row].as_py())
 
+    def _standard_columns(self, layout: Layout) -> dict[str, Column]:
+        columns = self.spelling.respell(self.columns(layout.paths), layout)
+        for field in layout.features:
+            if not field.function:
+                columns[field.path] = list(map(_typed, columns[field.path].to_pylist()))
+        return columns
+
 
 def delimited_pieces(
     text: Text, origin: Origin, files: FilesConfig, paths: Sequence[str]
@@ -62,6 +74,11 @@ def delimited_pieces(
         first_line += block.lines
         if text.is_exhausted():
             return
+
+
+def _typed(cell: str | None) -> object:
+    """A cell as a JSON number, if it is spelled as one."""
+    return msgspec.Raw(cell.encode()) if cell and _JSON_NUMBER.fullmatch(cell) else cell
 
 
 def _regular(lines: str, header: Header, first_line: int) -> _Block | None:

@@ -29,7 +29,7 @@ _VERBATIM = msgspec.json.Decoder(dict[str, msgspec.Raw])
 
 class ObjectPiece(Piece):
     def table(self) -> pa.Table:
-        events = self.events()
+        events = self.events(range(len(self)))
         names = dict.fromkeys(chain.from_iterable(events))
         columns = [arrow_column([event.get(name) for event in events]) for name in names]
         return pa.Table.from_arrays(columns, list(map(str, names)))
@@ -59,33 +59,40 @@ class DictPiece(ObjectPiece):
         return layout.batch(self.columns(layout.paths), refused)
 
     def objects(self) -> list[dict[str, Any]]:
-        return [dict(e) if isinstance(e, Mapping) else {UNREAD: repr(e)} for e in self.dicts]
+        return self.events(range(len(self)))
+
+    def events(self, rows: Sequence[int]) -> list[dict[str, Any]]:
+        chosen = map(self.dicts.__getitem__, rows)
+        return [dict(e) if isinstance(e, Mapping) else {UNREAD: repr(e)} for e in chosen]
 
 
 @dataclass
 class JsonPiece(ObjectPiece):
     origin: Origin
-    payloads: Sequence[bytes]
+    texts: Sequence[bytes]
     numbers: Sequence[int]
     unit: str = "line"
 
     def __len__(self) -> int:
-        return len(self.payloads)
+        return len(self.texts)
 
     def place(self, row: int) -> str:
         return f"{self.unit} {self.numbers[row]}"
 
     def columns(self, paths: Sequence[str]) -> dict[str, Column]:
-        return dict(json_columns(self.payloads, tuple(paths))[0])
+        return dict(json_columns(self.texts, tuple(paths))[0])
 
     def batch(self, layout: Layout) -> Batch:
-        return layout.batch(*json_columns(self.payloads, layout.paths))
+        return layout.batch(*json_columns(self.texts, layout.paths))
 
     def objects(self) -> list[dict[str, Any]]:
-        return [_parsed(_VERBATIM, payload) for payload in self.payloads]
+        return [_parsed(_VERBATIM, payload) for payload in self.texts]
 
-    def events(self) -> list[dict[str, Any]]:
-        return [_parsed(_VALUES, payload) for payload in self.payloads]
+    def events(self, rows: Sequence[int]) -> list[dict[str, Any]]:
+        return [_parsed(_VALUES, self.texts[row]) for row in rows]
+
+    def payloads(self, layout: Layout) -> Sequence[bytes]:
+        return self.texts
 
 
 def dict_pieces(events: Iterable[Any]) -> Iterator[DictPiece]:

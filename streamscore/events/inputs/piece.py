@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from streamscore.events.batch import Batch
 from streamscore.events.columns import Column
+from streamscore.events.inputs.cells import JSON
 from streamscore.events.layout import Layout
 
 PIECE_ROWS = 65_536
@@ -46,9 +47,13 @@ class Piece(ABC):
     def objects(self) -> list[dict[str, Any]]:
         """The rows as objects that can be written as JSON, with nothing changed."""
 
-    def events(self) -> list[dict[str, Any]]:
-        """The rows as plain Python values, as a producer would send them."""
-        return self.objects()
+    @abstractmethod
+    def events(self, rows: Sequence[int]) -> list[dict[str, Any]]:
+        """Some of the rows, as plain Python values."""
+
+    def payloads(self, layout: Layout) -> Sequence[bytes]:
+        """The rows as JSON that a decoder reads to the same batch."""
+        return list(map(JSON.encode, self.objects()))
 
     def batch(self, layout: Layout) -> Batch:
         return layout.batch(self.columns(layout.paths))

@@ -9,9 +9,10 @@ import pyarrow as pa
 from streamscore.errors import UserError
 from streamscore.events.columns import Column
 from streamscore.events.fields import value_at
-from streamscore.events.inputs.cells import arrow_column, python_values
+from streamscore.events.inputs.cells import JSON, arrow_column, python_values
 from streamscore.events.inputs.names import Names, distinct
 from streamscore.events.inputs.piece import Origin, Piece
+from streamscore.events.layout import Layout
 
 
 @dataclass
@@ -36,7 +37,27 @@ class TablePiece(Piece):
         return pa.Table.from_arrays(columns, list(self.names.listed))
 
     def objects(self) -> list[dict[str, Any]]:
-        return self._as_objects(self._all_columns())
+        return _as_objects(self.names.listed, self._all_columns())
+
+    def events(self, rows: Sequence[int]) -> list[dict[str, Any]]:
+        chosen = pa.array(rows, pa.int64())
+        return _as_objects(
+            self.names.listed,
+            [
+                [column[row] for row in rows] if isinstance(column, list) else column.take(chosen)
+                for column in self._all_columns()
+            ],
+        )
+
+    def payloads(self, layout: Layout) -> Sequence[bytes]:
+        # The stream is strict about names, so each field is spelled as the config spells it.
+        columns = dict(zip(distinct(self.names.listed), self._all_columns(), strict=True))
+        for path, column in self._standard_columns(layout).items():
+            position, rest = self.names.start(path)
+            if not rest:
+                columns.pop(self.names.listed[position], None)
+                columns[path] = column
+        return list(map(JSON.encode, _as_objects(list(columns), list(columns.values()))))
 
     @property
     def has_fixed_columns(self) -> bool:
@@ -45,10 +66,8 @@ class TablePiece(Piece):
     def _all_columns(self) -> list[Column]:
         return list(map(self.column_at, range(len(self.names.listed))))
 
-    def _as_objects(self, columns: list[Column]) -> list[dict[str, Any]]:
-        names = distinct(self.names.listed)
-        rows = zip(*map(python_values, columns), strict=True)
-        return [dict(zip(names, row, strict=True)) for row in rows]
+    def _standard_columns(self, layout: Layout) -> dict[str, Column]:
+        return self.columns(layout.paths)
 
     def _find(self, names: Names, column_at: Callable[[int], Column], path: str) -> Column:
         position, rest = names.start(path)
@@ -69,3 +88,9 @@ class TablePiece(Piece):
 def arrow_piece(origin: Origin, rows: pa.RecordBatch | pa.Table, first: int) -> TablePiece:
     names = Names(rows.schema.names, origin.name)
     return TablePiece(origin, names, rows.column, range(first, first + len(rows)))
+
+
+def _as_objects(names: Sequence[str], columns: list[Column]) -> list[dict[str, Any]]:
+    keys = distinct(names)
+    rows = zip(*map(python_values, columns), strict=True)
+    return [dict(zip(keys, row, strict=True)) for row in rows]

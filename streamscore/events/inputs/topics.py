@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from streamscore.config.events import EventsConfig
@@ -16,6 +15,8 @@ from streamscore.events.inputs.piece import Origin
 from streamscore.events.layout import Layout
 from streamscore.kafka.history import read_range
 from streamscore.kafka.records import Records
+
+_ANY_FIELD = "_"
 
 
 @dataclass
@@ -38,23 +39,21 @@ class TopicPiece(ObjectPiece):
         return layout.batch(*self.decoder.columns(self.records, layout.paths))
 
     def objects(self) -> list[dict[str, Any]]:
-        return self._as_json.objects()
+        return self._as_json(range(len(self))).objects()
 
-    def events(self) -> list[dict[str, Any]]:
-        events = self._as_json.events()
-        for event, key in zip(events, self.columns([KAFKA_KEY])[KAFKA_KEY], strict=True):
-            if key is not None:
-                event[KAFKA_KEY] = key
+    def events(self, rows: Sequence[int]) -> list[dict[str, Any]]:
+        events = self._as_json(rows).events(range(len(rows)))
+        keys = self.columns([KAFKA_KEY])[KAFKA_KEY]
+        for event, row in zip(events, rows, strict=True):
+            if keys[row] is not None:
+                event[KAFKA_KEY] = keys[row]
         return events
 
-    @cached_property
-    def _as_json(self) -> JsonPiece:
-        _, unparsed = self.decoder.columns(self.records, ())
-        payloads = [
-            (value or b"") if row in unparsed else self._one_line(row)
-            for row, value in enumerate(self.records.values)
-        ]
-        return JsonPiece(self.origin, payloads, range(len(payloads)))
+    def _as_json(self, rows: Sequence[int]) -> JsonPiece:
+        _, unparsed = self.decoder.columns(self.records, (_ANY_FIELD,))
+        values = self.records.values
+        texts = [(values[row] or b"") if row in unparsed else self._one_line(row) for row in rows]
+        return JsonPiece(self.origin, texts, rows)
 
     def _one_line(self, row: int) -> bytes:
         # In valid JSON a line break is only ever white space.
@@ -64,6 +63,6 @@ class TopicPiece(ObjectPiece):
 def topic_pieces(
     kafka: KafkaConfig, topic: str, since_ms: int | None, until_ms: int | None
 ) -> Iterator[TopicPiece]:
-    decoder = open_decoder(EventsConfig(features=(KAFKA_KEY,)), kafka)  # pieces name their paths
+    decoder = open_decoder(EventsConfig(features=(_ANY_FIELD,)), kafka)
     for records in read_range(kafka, topic, since_ms, until_ms):
         yield TopicPiece(Origin(f"topic {topic}"), records, decoder)

@@ -1,0 +1,1 @@
+"""A proposal for the `events` config, made from a sample."""
