@@ -1,5 +1,7 @@
 """A batch and its scores to alerts."""
 
+import math
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
@@ -20,7 +22,7 @@ from streamscore.events.loops import expand
 from streamscore.kafka.records import Record
 from streamscore.scoring.reasons import Explanation
 from streamscore.scoring.scorer import Scorer
-from streamscore.scoring.scores import Scores
+from streamscore.scoring.scores import BatchScores
 
 _EARLIEST = datetime(1, 1, 2, tzinfo=UTC).timestamp()
 _LATEST = datetime(9999, 12, 30, tzinfo=UTC).timestamp()
@@ -47,7 +49,7 @@ class AlertMaker:
     def alerts(
         self,
         batch: Batch,
-        scores: Scores,
+        scores: BatchScores,
         record_at: Callable[[int], Record],
         event_at: Callable[[int], msgspec.Raw],
     ) -> list[Alert]:
@@ -96,6 +98,9 @@ class AlertMaker:
         shown = self._shown[explained.feature]
         observed = np.where(shown, explained.observed, None)
         expected = np.where(shown, explained.expected, None)
+        # JSON has no infinity, and null would read as absent.
+        observed[observed == math.inf] = sys.float_info.max
+        observed[observed == -math.inf] = -sys.float_info.max
         columns = (self._features[explained.feature], observed, expected, explained.share)
         reasons = map(Reason, *(column.ravel().tolist() for column in columns))
         return zip(*[reasons] * explained.feature.shape[1], strict=True)

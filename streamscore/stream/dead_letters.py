@@ -35,12 +35,7 @@ def shortened(letter: Outgoing, limit: int) -> Outgoing:
     """Our own headers, and as much of the start of the value as fits beside them."""
     labels = [header for header in letter.headers if header[0].startswith(HEADER_PREFIX)]
     bare = Outgoing(letter.topic, None, b"", [*labels, _truncated(letter.value)])
-    return replace(bare, value=(letter.value or b"")[: max(limit - size(bare), 0)])
-
-
-def size(message: Outgoing) -> int:
-    headers = sum(len(name.encode()) + len(value or b"") + 10 for name, value in message.headers)
-    return len(message.key or b"") + len(message.value or b"") + headers
+    return replace(bare, value=(letter.value or b"")[: max(limit - bare.size, 0)])
 
 
 def _labels(group: str, record: Record, refusal: Refusal) -> list[Header]:

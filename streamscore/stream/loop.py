@@ -26,9 +26,9 @@ def score_until(
         mail = pipeline.outbox.mail(records, batch, scores, delivery.max_message_bytes)
         delivery.publish(mail.messages)
         if not delivery.commit():
-            metrics.commits_refused += 1  # The batch comes again, and is counted then.
+            metrics.commits_refused += 1  # If the batch comes again, it is counted then.
             continue
 
-        metrics.count(pipeline, records, scores, polled_at)
+        metrics.count(pipeline, records, batch, scores, polled_at)
         metrics.shortened += mail.shortened
         versions.score_in_shadow(records, batch, scores)

@@ -13,8 +13,8 @@ from streamscore.events.decoder import Decoder
 from streamscore.events.keys import key_name
 from streamscore.kafka.records import Outgoing, Records
 from streamscore.scoring.scorer import Scorer
-from streamscore.scoring.scores import Scores
-from streamscore.stream.dead_letters import dead_letter, pointer, shortened, size
+from streamscore.scoring.scores import BatchScores
+from streamscore.stream.dead_letters import dead_letter, pointer, shortened
 
 
 class Mail(NamedTuple):
@@ -32,7 +32,7 @@ class Outbox:
         self._fields = scorer.event_fields
         self._maker = AlertMaker(scorer, kafka.group, traffic)
 
-    def mail(self, records: Records, batch: Batch, scores: Scores, limit: int) -> Mail:
+    def mail(self, records: Records, batch: Batch, scores: BatchScores, limit: int) -> Mail:
         """No message takes more than `limit` bytes."""
         event, fields = self._decoder.event, self._fields
         alerts = self._maker.alerts(
@@ -41,11 +41,11 @@ class Outbox:
         messages, cut = [], 0
         for alert in alerts:
             message = self._message(alert)
-            if len(message.key or b"") + len(message.value or b"") > limit:
+            if message.size > limit:
                 message, cut = self._shorter_message(alert, limit), cut + 1
             messages.append(message)
         for letter in self._dead_letters(records, batch):
-            fits = size(letter) <= limit
+            fits = letter.size <= limit
             messages.append(letter if fits else shortened(letter, limit))
             cut += not fits
         return Mail(messages, cut)
@@ -56,7 +56,7 @@ class Outbox:
 
     def _shorter_message(self, alert: Alert, limit: int) -> Outgoing:
         for message in map(self._message, shorter_forms(alert)):
-            if size(message) <= limit:
+            if message.size <= limit:
                 break
         return message
 

@@ -42,5 +42,5 @@ def _warm_up(scorer: Scorer, config: Config) -> None:
     scorer.warm_up()
     batch = DictReader(scorer.bundle.events).batch([{}])
     scores = scorer.score_batch(batch)
-    VersionMetrics(scorer, config.metrics).add(scores, now=0)
+    VersionMetrics(scorer, config.metrics).add(batch, scores, now=0)
     TrafficCounter().count(batch.keys, scores.alert, 0.0, [])

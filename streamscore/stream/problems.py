@@ -48,12 +48,12 @@ class ProblemLog:
         )
 
     def vanished(self, vanished: Vanished, now: float) -> None:
-        if self._is_due(vanished.feature, now):
+        if self._is_due(vanished.field, now):
             log.warning(
-                "The field `%s` is usually present, but events of `%s` now come without it and "
-                "are scored on their other features. Has it been renamed or removed?",
+                "The field `%s` is usually present, but model `%s` now scores events that lack "
+                "it. Has it been renamed or removed?",
                 *vanished,
-                extra={"cause": "vanished", "field": vanished.feature, "model": vanished.model},
+                extra={"cause": "vanished", "field": vanished.field, "model": vanished.model},
             )
 
     def _is_due(self, kind: Hashable, now: float) -> bool:

@@ -30,6 +30,7 @@ class _Collector:
 class Shell:
     def __init__(self, stop: threading.Event) -> None:
         self.stop = stop
+        self.port: int | None = None
         self.health = Health(stop)
         self.registry = CollectorRegistry()
         ProcessCollector(registry=self.registry)
@@ -57,6 +58,7 @@ class Shell:
 def open_shell(settings: MetricsConfig, stop: threading.Event) -> Iterator[Shell]:
     shell = Shell(stop)
     with serve_endpoints(settings, shell.registry, shell.health) as port:
+        shell.port = port
         log.info("Metrics are on %s:%d.", settings.host, port, extra={"port": port})
         yield shell
 

@@ -1,4 +1,4 @@
-"""Features that stop arriving, as when a producer renames a field."""
+"""Fields that stop arriving, as when a producer renames a field."""
 
 import math
 from typing import NamedTuple
@@ -7,9 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streamscore.bundle.bundle import Bundle
+from streamscore.bundle.routes import FALLBACK, UNKNOWN_ROUTE
+from streamscore.events.batch import Batch
 from streamscore.model.compiled import compiled
 from streamscore.model.rows import ABSENT
-from streamscore.scoring.scores import Scores
+from streamscore.scoring.scores import BatchScores
 
 USUALLY_PRESENT = 0.05
 """The largest absent share in a key's history at which a feature counts as usually present."""
@@ -21,20 +23,22 @@ RELIEF = 0.25
 
 
 class Vanished(NamedTuple):
-    feature: str
+    field: str
     model: str
 
 
 class Absences:
+    """Watches the features, key by key."""
+
     def __init__(self, bundle: Bundle) -> None:
         self._features = bundle.events.feature_names
-        self._models = bundle.names
+        self._models = [FALLBACK, *bundle.names[1:]]
         self._watched = bundle.statistics.absent_share <= USUALLY_PRESENT
         self._suspicion = np.zeros(self._watched.shape, np.float32)
         self._totals = np.zeros(len(self._features), np.int64)
         self._alarmed_route = np.zeros(len(self._features), np.int64)
 
-    def add(self, scores: Scores) -> list[Vanished]:
+    def add(self, scores: BatchScores) -> list[Vanished]:
         """Count a batch's absences, and name the features that have vanished from it."""
         alarms = _count(
             self._totals,
@@ -57,6 +61,34 @@ class Absences:
 
     def totals(self) -> dict[str, int]:
         return dict(zip(self._features, self._totals.tolist(), strict=True))
+
+
+class KeyAbsences:
+    """Watches the key fields that history always had. Without one, an event has no known key."""
+
+    def __init__(self, bundle: Bundle) -> None:
+        self._fields = bundle.events.key_fields
+        self._suspicion = {
+            part: 0.0
+            for part in range(len(self._fields))
+            if all(key is None or key[part] is not None for key in bundle.keys)
+        }
+
+    def add(self, batch: Batch, scores: BatchScores) -> list[Vanished]:
+        unknown = np.flatnonzero(scores.route == UNKNOWN_ROUTE)
+        if not len(unknown) and not any(self._suspicion.values()):
+            return []
+        codes = batch.keys.codes[unknown[~np.isnan(scores.rank[unknown])]]
+        events = np.bincount(codes, minlength=len(batch.keys.values))
+        keys = {batch.keys.values[code]: events[code] for code in np.flatnonzero(events).tolist()}
+        vanished = []
+        for part, level in self._suspicion.items():
+            absent = sum(count for key, count in keys.items() if key[part] is None)
+            level += absent - RELIEF * (len(batch) - absent)
+            self._suspicion[part] = min(max(level, 0), ALARM)
+            if level >= ALARM:
+                vanished.append(Vanished(self._fields[part], FALLBACK))
+        return vanished
 
 
 @compiled

@@ -10,10 +10,10 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from streamscore.model.compiled import compiled
+from streamscore.bundle.statistics import BINS
+from streamscore.model.compiled import compiled, routine
 from streamscore.model.rows import ABSENT
 
-BINS = 10
 ABSENT_BIN = BINS
 SAMPLES_A_WINDOW = 1024
 EVENTS_KEPT = 500
@@ -70,7 +70,7 @@ def count_batch(
         counts[route, -1, min(max(math.ceil(ranks[row] * BINS) - 1, 0), BINS - 1)] += weight
 
 
-@compiled
+@routine
 def _arrive(
     activity: NDArray[np.void], counts: NDArray[np.float32], route: int, now: float, window: float
 ) -> None:
@@ -92,7 +92,7 @@ def _arrive(
     key["last_seen"] = now
 
 
-@compiled
+@routine
 def _number_bin(value: float, edges: NDArray[np.float64]) -> int:
     below = 0
     for edge in edges:
@@ -100,7 +100,7 @@ def _number_bin(value: float, edges: NDArray[np.float64]) -> int:
     return ABSENT_BIN if math.isnan(value) else below
 
 
-@compiled
+@routine
 def _category_bin(code: int, common_codes: NDArray[np.int32]) -> int:
     for position in range(len(common_codes)):
         if common_codes[position] == code:

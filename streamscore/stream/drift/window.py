@@ -2,16 +2,17 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from streamscore.bundle.statistics import BINS
 from streamscore.scoring.scorer import Scorer
-from streamscore.scoring.scores import Scores
+from streamscore.scoring.scores import BatchScores
 from streamscore.stream.drift.counting import (
     ABSENT_BIN,
     ACTIVITY,
-    BINS,
     SAMPLES_A_WINDOW,
     count_batch,
 )
@@ -60,7 +61,7 @@ class DriftWindow:
         self._latest = -math.inf
         self.forget_arrivals()
 
-    def add(self, scores: Scores, now: float) -> None:
+    def add(self, scores: BatchScores, now: float) -> None:
         count_batch(
             self._activity,
             self._counts,
@@ -86,9 +87,12 @@ class DriftWindow:
 
     def read(self, now: float) -> Drift:
         activity, history = self._activity.copy(), self._history
-        routes = np.flatnonzero((activity["events"] >= MIN_EVENTS) & (history.rows > 0))
+        routes = np.flatnonzero(activity["events"] >= MIN_EVENTS)
         recent, counts = activity[routes], self._counts[routes]
-        rows, absent_before = history.rows[routes], history.absent_share[routes]
+        absent_before = history.absent_share[routes]
+        # Unseen keys have no history of their own, and so no shift.
+        rows = np.minimum(history.rows, history.fitted_rows + history.calibration_rows)[routes]
+        ranked_rows = np.minimum(rows, history.calibration_rows[routes])
 
         expected_alerts = recent["events"] * self._scorer.expected_alert_rates[routes]
         shares_before = np.concatenate([history.shares[routes], history.category_shares[routes]], 1)
@@ -98,7 +102,7 @@ class DriftWindow:
             routes=routes,
             # One alert is added to both, or a key that expects 0.3 would triple with its first.
             alert_ratio=(recent["alerts"] + 1) / (expected_alerts + 1),
-            rank_shift=_shift(ranks[..., :BINS], history.rank_shares[routes], rows),
+            rank_shift=_shift(ranks[..., :BINS], history.rank_shares[routes], ranked_rows),
             feature_shift=_shift(features[..., :BINS], shares_before, present_before),
             absent_shift=features[..., ABSENT_BIN] / features.sum(axis=-1) - absent_before,
             fallback_shift=self._fallback_shift(),
@@ -111,7 +115,7 @@ class DriftWindow:
         return self._fallbacks / self._events - self._scorer.bundle.fallback_share
 
 
-def _shift(counts: NDArray[np.float32], before: Floats, rows_before: Floats) -> Floats:
+def _shift(counts: NDArray[Any], before: NDArray[Any], rows_before: NDArray[Any]) -> Floats:
     """The share of events that would have to change bins to look like history again.
 
     This is the total variation distance, less what two samples of one distribution would show.

@@ -20,7 +20,7 @@ def drift_families(drift: Drift, bundle: Bundle, named_routes: Collection[int]) 
     shown = np.isin(drift.routes, list(named_routes))
     shown[_largest(largest_shift, WORST_MODELS)] = True
     shown[_largest(drift.alert_ratio, WORST_MODELS)] = True
-    models = {label(bundle.names[drift.routes[row]]): row for row in np.flatnonzero(shown)}
+    models = {label(bundle, drift.routes[row]): row for row in np.flatnonzero(shown)}
 
     def by_model(name: Name, values: Floats) -> Metric:
         return name.by_label({model: values[row] for model, row in models.items()})
@@ -45,7 +45,7 @@ def drift_families(drift: Drift, bundle: Bundle, named_routes: Collection[int]) 
     silent = busiest[: len(named_routes) + WORST_MODELS]
     yield Name.DRIFT_SILENT_MODELS.single(len(drift.silent))
     yield Name.DRIFT_SILENCE_SECONDS.by_label(
-        {label(bundle.names[route]): drift.silent[route] for route in silent}
+        {label(bundle, route): drift.silent[route] for route in silent}
     )
 
 

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from prometheus_client.core import Metric
 
+from streamscore.bundle.bundle import Bundle
+from streamscore.bundle.routes import FALLBACK, UNKNOWN_ROUTE
 from streamscore.model.compiled import compiled
 from streamscore.scoring.scorer import Scorer
 from streamscore.scoring.scores import Scores
@@ -17,8 +19,8 @@ LONGEST_LABEL = 120
 _COLUMNS = (Name.EVENTS_TOTAL, Name.ALERTS_TOTAL, Name.EXPECTED_ALERTS_TOTAL)
 
 
-def label(name: str) -> str:
-    return name[:LONGEST_LABEL]
+def label(bundle: Bundle, route: int) -> str:
+    return FALLBACK if route == UNKNOWN_ROUTE else bundle.names[route][:LONGEST_LABEL]
 
 
 class ModelCounts:
@@ -28,10 +30,10 @@ class ModelCounts:
         bundle = scorer.bundle
         own = np.flatnonzero(bundle.own_model)
         busiest = own[np.argsort(-bundle.statistics.rows[own], kind="stable")[:max_models]]
-        self.named_routes: list[int] = [0, *busiest.tolist()]
+        self.named_routes: list[int] = [UNKNOWN_ROUTE, *busiest.tolist()]
 
-        labels = np.where(bundle.own_model, OTHER, bundle.names[0]).astype(object)
-        labels[busiest] = [label(bundle.names[route]) for route in busiest]
+        labels = np.where(bundle.own_model, OTHER, FALLBACK).astype(object)
+        labels[busiest] = [label(bundle, route) for route in busiest]
         self._labels, self._positions = np.unique(labels, return_inverse=True)
         self._expected_rates = scorer.expected_alert_rates
         self._totals = np.zeros((len(self._labels), len(_COLUMNS)))

@@ -14,7 +14,6 @@ class Name(Enum):
     BROKER_REACHABLE = "1 while a broker answers."
     LAG_RECORDS = "Records not yet processed, in each partition held.", "topic", "partition"
     OFFSETS_LOST_TOTAL = "Offsets that retention deleted before they were read."
-    COMMITS_REFUSED_TOTAL = "Batches whose commit was refused, so that they may be read again."
 
     # Scoring.
     EVENTS_TOTAL = "Events scored.", "model"
@@ -25,6 +24,7 @@ class Name(Enum):
     RANK = "Ranks of the events scored."
     BATCH_DURATION_SECONDS = "Time from the poll of a batch to its commit."
     END_TO_END_LATENCY_SECONDS = "Time from a record's timestamp to its commit, sampled."
+    COMMITS_REFUSED_TOTAL = "Batches whose commit was refused, so that they may be read again."
 
     # Events that are not as they should be.
     DEAD_LETTERS_TOTAL = "Events that could not be read.", "cause"
@@ -32,7 +32,7 @@ class Name(Enum):
     TOMBSTONES_TOTAL = "Records without a value, which are skipped."
     SHORTENED_MESSAGES_TOTAL = "Alerts and dead letters that were cut to fit their topic."
     ABSENT_VALUES_TOTAL = "Events scored without this feature.", "feature"
-    FEATURE_VANISHED = "1 while a usually present feature is often absent.", "feature"
+    FEATURE_VANISHED = "1 while a usually present feature or key field is often absent.", "feature"
     REGISTRY_REACHABLE = "0 while scoring waits for the schema registry."
 
     # Model changes.
@@ -53,6 +53,12 @@ class Name(Enum):
     DRIFT_SILENCE_SECONDS = "Time since the last event of a key that has gone silent.", "model"
     DRIFT_SILENT_MODELS = "Keys that have gone silent on this worker's partitions."
     DRIFT_SHIFTED_MODELS = "Keys whose ranks or features are more than 0.25 from history."
+
+    # From `incidents`.
+    INCIDENT_ALERTS_TOTAL = "Records read from the alerts topic, by what they were.", "outcome"
+    INCIDENT_RECORDS_TOTAL = "Incident records published.", "status"
+    INCIDENTS_OPEN = "Incidents open on this worker."
+    ALERTMANAGER_REACHABLE = "0 while Alertmanager does not take incidents."
 
     def __init__(self, meaning: str, *labels: str) -> None:
         self.meaning = meaning

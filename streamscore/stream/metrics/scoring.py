@@ -7,9 +7,9 @@ from collections.abc import Iterator
 import numpy as np
 from prometheus_client.core import Metric
 
-from streamscore.events.batch import Cause
+from streamscore.events.batch import Batch, Cause
 from streamscore.kafka.records import Records
-from streamscore.scoring.scores import Scores
+from streamscore.scoring.scores import BatchScores
 from streamscore.stream.metrics.histogram import Histogram
 from streamscore.stream.metrics.names import Name
 from streamscore.stream.pipeline import Pipeline
@@ -34,14 +34,21 @@ class ScoringMetrics:
         self.shortened = 0
         self.commits_refused = 0
 
-    def count(self, pipeline: Pipeline, records: Records, scores: Scores, polled_at: float) -> None:
+    def count(
+        self,
+        pipeline: Pipeline,
+        records: Records,
+        batch: Batch,
+        scores: BatchScores,
+        polled_at: float,
+    ) -> None:
         now = time.monotonic()
         self._duration.observe(now - polled_at)
         self._sample_latency(records)
         self._outlier_factor.observe_all(scores.outlier_factor)
         self._rank.observe_all(scores.rank)
         self._fallbacks += int(np.count_nonzero(scores.fallback))
-        for vanished in pipeline.metrics.add(scores, now):
+        for vanished in pipeline.metrics.add(batch, scores, now):
             self._problems.vanished(vanished, now)
         if scores.refused:
             self._count_refusals(records, scores, pipeline.scorer.event_fields == "all", now)
@@ -56,7 +63,9 @@ class ScoringMetrics:
             if stamped > 0:  # A producer's clock may also be ahead of ours.
                 self._latency.observe(max(now - stamped, 0), times=size)
 
-    def _count_refusals(self, records: Records, scores: Scores, quote: bool, now: float) -> None:
+    def _count_refusals(
+        self, records: Records, scores: BatchScores, quote: bool, now: float
+    ) -> None:
         kinds = [(refusal.cause, refusal.field) for refusal in scores.refused.values()]
         examples = dict(zip(kinds, scores.refused, strict=True))
         for (cause, field), count in Counter(kinds).items():

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from prometheus_client.core import Metric
 
 from streamscore.config.metrics import MetricsConfig
+from streamscore.events.batch import Batch
 from streamscore.scoring.scorer import Scorer
-from streamscore.scoring.scores import Scores
-from streamscore.stream.drift.absences import Absences, Vanished
+from streamscore.scoring.scores import BatchScores
+from streamscore.stream.drift.absences import Absences, KeyAbsences, Vanished
 from streamscore.stream.drift.window import DriftWindow
 from streamscore.stream.metrics.drift import drift_families
 from streamscore.stream.metrics.models import ModelCounts
@@ -21,15 +22,17 @@ class VersionMetrics:
         self._bundle = scorer.bundle
         self._models = ModelCounts(scorer, settings.max_models)
         self._absences = Absences(scorer.bundle)
-        self._vanished_until = dict.fromkeys(scorer.bundle.events.feature_names, 0.0)
+        self._key_absences = KeyAbsences(scorer.bundle)
+        events = scorer.bundle.events
+        self._vanished_until = dict.fromkeys(events.feature_names + events.key_fields, 0.0)
         self.drift = DriftWindow(scorer, settings.drift_window_seconds)
 
-    def add(self, scores: Scores, now: float) -> list[Vanished]:
+    def add(self, batch: Batch, scores: BatchScores, now: float) -> list[Vanished]:
         self._models.add(scores)
         self.drift.add(scores, now)
-        vanished = self._absences.add(scores)
-        for feature, _ in vanished:
-            self._vanished_until[feature] = now + VANISHED_FOR_SECONDS
+        vanished = self._absences.add(scores) + self._key_absences.add(batch, scores)
+        for field, _ in vanished:
+            self._vanished_until[field] = now + VANISHED_FOR_SECONDS
         return vanished
 
     def carry_on_from(self, previous: "VersionMetrics") -> None:
