@@ -14,7 +14,7 @@ from tests.support.records import ListedRecords, decoder_for, rows_of
 
 
 def read(events, **settings):
-    """The rows of a batch, checked to be the same from JSON, from dicts and from each dict alone."""
+    """A batch's rows, checked to be the same from JSON, from dicts and from each dict alone."""
     config = EventsConfig(**settings)
     reader = DictReader(config)
     rows = rows_of(reader.batch(events))

@@ -77,7 +77,8 @@ moments = st.datetimes(
 ) | st.datetimes(datetime(1960, 1, 1), datetime(2100, 1, 1), timezones=st.sampled_from([None, UTC]))
 integers = st.integers(-(2**63), 2**63 - 1) | st.integers(0, 2)
 odd_words = ["", " ", "true", "NA", "1_0", "+1", " 2", "1e999", "nan(1)", "20240101", "2024-02-30",
-             "2024-01-01T00", "2024-01-01T00:00:00.1234567Z", "1969-12-31T23:59:59.9999999Z"]  # fmt: skip
+             "2024-01-01T00", "2024-01-01T00:00:00.1234567Z",
+             "1969-12-31T23:59:59.9999999Z"]  # fmt: skip
 words = st.one_of(
     st.sampled_from(odd_words),
     st.text(max_size=4),

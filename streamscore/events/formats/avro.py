@@ -13,7 +13,7 @@ from streamscore.events.formats.format import UnusableSchemaError
 from streamscore.events.levels import Level
 
 _DECIMAL = "streamscore-decimal"
-_MAX_DECIMAL_BYTES = 128
+_MAX_NUMBER_BYTES = 128
 
 
 class AvroCodec:
@@ -36,6 +36,7 @@ class AvroCodec:
         types.takes_bytes(self._schema)
         # The compiled reader would follow an event's nesting until the process crashed.
         self._read: Any = (_read_py if types.recursive else fastavro).schemaless_reader
+        self._stream = _BoundedVarints if types.recursive else BytesIO
 
     def parse(self, bodies: Sequence[bytes]) -> Iterator[Any]:
         return map(self._parse_one, bodies)
@@ -47,11 +48,24 @@ class AvroCodec:
         return parsed
 
     def _parse_one(self, body: bytes) -> Any:
-        stream = BytesIO(body)
+        stream = self._stream(body)
         event = self._read(stream, self._schema, handle_unicode_errors="replace")
         if stream.tell() != len(body):
             raise ValueError("bytes are left over, so it was written with another schema")
         return event["event"] if self._enveloped else event
+
+
+class _BoundedVarints(BytesIO):
+    """The Python reader builds a varint of any length, in quadratic time."""
+
+    _unended = 0
+
+    def read(self, size: int | None = -1) -> bytes:
+        chunk = super().read(size)
+        self._unended = self._unended + 1 if len(chunk) == 1 and chunk[0] > 127 else 0
+        if self._unended > _MAX_NUMBER_BYTES:
+            raise ValueError(f"an integer is longer than {_MAX_NUMBER_BYTES} bytes")
+        return chunk
 
 
 def _simplified(node: dict[str, Any]) -> dict[str, Any]:
@@ -65,8 +79,8 @@ def _simplified(node: dict[str, Any]) -> dict[str, Any]:
 
 
 def _read_decimal(unscaled: bytes, schema: Any, _reader_schema: Any) -> Decimal:
-    if len(unscaled) > _MAX_DECIMAL_BYTES:  # converting one takes quadratic time
-        raise ValueError(f"a decimal is longer than {_MAX_DECIMAL_BYTES} bytes")
+    if len(unscaled) > _MAX_NUMBER_BYTES:  # converting one takes quadratic time
+        raise ValueError(f"a decimal is longer than {_MAX_NUMBER_BYTES} bytes")
     return Decimal(f"{int.from_bytes(unscaled, 'big', signed=True)}e{-schema.get('scale', 0)}")
 
 

@@ -125,13 +125,20 @@ DECIMAL = {"type": "bytes", "logicalType": "decimal", "precision": 9}
         ({"type": "map", "values": "null"}, HUGE, Cause.MALFORMED),
         (DECIMAL, bare("bytes", b"\x7f" * 10**6), Cause.MALFORMED),
         (record("Link", next=["null", "Link"]), b"\2" * 10**6, Cause.OVER_LIMIT),
-        (record("Link", next=["null", "Link"]), b"\xff" * 10**6, Cause.MALFORMED),
+        ("long", b"\xff" * 10**6, Cause.MALFORMED),
     ],
     ids=["string", "negative", "array", "map", "decimal", "nesting", "varint"],
 )
 def test_hostile_lengths_and_nesting_are_refused(tmp_path, kind, hostile, cause):
     decoder = local_decoder(tmp_path, record(n="int", other=kind))
     assert features_of(decoder.decode(ListedRecords([b"\2" + hostile, b"\4\0"]))) == [cause, [2]]
+
+
+def test_an_endless_integer_is_given_up_early(tmp_path):
+    decoder = local_decoder(tmp_path, record("Link", n="long", next=["null", "Link"]))
+    batch = decoder.decode(ListedRecords([b"\xff" * 10**6, b"\2\2" * 200 + b"\2\0"]))
+    assert "an integer is longer than" in batch.refused[0].message
+    assert features_of(batch)[1] == [1]
 
 
 @pytest.mark.parametrize(
