@@ -1,0 +1,130 @@
+"""What a trained version holds, for the terminal."""
+
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+
+import numpy as np
+
+from streamscore.bundle.bundle import Bundle, Group
+from streamscore.bundle.names import find_key
+from streamscore.bundle.routes import FALLBACK, UNKNOWN_ROUTE
+from streamscore.cli.terminal import results, table
+from streamscore.cli.version_reports import say
+from streamscore.scoring.scorer import Scorer
+
+_SHOWN_KEYS, _SHOWN_GROUPS = 25, 20
+_KEYS_WITH_CLUSTERS, _SHOWN_CLUSTERS = 5, 10
+
+
+def print_training(bundle: Bundle) -> None:
+    _print_origin(bundle)
+    _print_keys(bundle, _busiest(bundle))
+    _print_groups(bundle.manifest.groups, _SHOWN_GROUPS)
+
+
+def print_version(bundle: Bundle, key: str | None) -> None:
+    routes = _busiest(bundle) if key is None else find_key(key, bundle.names, "--key")
+    events = bundle.events
+    _print_origin(bundle)
+    say(f"Preset: {bundle.manifest.model.preset}. Key: {', '.join(events.key_fields) or 'none'}.")
+    say(f"Features: {', '.join(events.feature_names)}.")
+    _print_keys(bundle, routes)
+    shown = set(routes)
+    _print_groups([group for group in bundle.manifest.groups if group.route in shown], None)
+    for route in routes[:_KEYS_WITH_CLUSTERS]:
+        _print_clusters(bundle, route, _SHOWN_CLUSTERS if key is None else None)
+
+
+def _busiest(bundle: Bundle) -> list[int]:
+    rows = bundle.statistics.rows
+    return [route for route in np.argsort(-rows, kind="stable").tolist() if rows[route]]
+
+
+def _print_origin(bundle: Bundle) -> None:
+    manifest = bundle.manifest
+    over = f" over {_figure(manifest.days)} days" if manifest.days else ""
+    say(f"Version {bundle.version} learned from {manifest.rows:,} rows{over}.")
+    if manifest.refused_rows:
+        say(f"Rows left out because they can't be read: {manifest.refused_rows:,}.")
+    if manifest.excluded_rows:
+        say(f"Rows left out by `training.exclude`: {manifest.excluded_rows:,}.")
+
+
+def _print_keys(bundle: Bundle, routes: list[int]) -> None:
+    days, rows = bundle.manifest.days, bundle.statistics.rows
+    scorer = Scorer(bundle)
+    alerts = scorer.expected_alert_rates * rows
+
+    def figures(some: list[int]) -> tuple[str, str]:
+        count, expected = rows[some].sum(), alerts[some].sum()
+        return f"{count:,}", _figure(expected / days if days else expected / max(count, 1) * 1e6)
+
+    def lines() -> Iterator[tuple[str, ...]]:
+        for route in routes[:_SHOWN_KEYS]:
+            count, expected = figures([route])
+            model = "own" if bundle.own_model[route] else FALLBACK
+            held_out = f"{bundle.statistics.calibration_rows[route]:,}"
+            threshold = f"{scorer.thresholds[route]:.9g}"
+            yield bundle.names[route], model, count, held_out, threshold, expected
+        for name, some in ((f"{len(routes) - _SHOWN_KEYS:,} more", routes[_SHOWN_KEYS:]),
+                           ("Total", routes if len(routes) > 1 else [])):  # fmt: skip
+            if some:
+                count, expected = figures(some)
+                yield name, f"{bundle.own_model[some].sum():,} own", count, "", "", expected
+
+    rate = "Alerts a day" if days else "Alerts a million"
+    results.print(table(["Key", "Model", "Rows", "Held out", "Threshold", rate], lines(), left=2))
+    if len(routes) > _SHOWN_KEYS:
+        say("`streamscore models show --key KEY` shows any other key.")
+    if UNKNOWN_ROUTE in routes:
+        rare = bundle.manifest.distinct_keys - len(bundle.keys) + 1
+        say(f"Keys with too few rows to be told apart, under {bundle.names[0]}: {rare:,}.")
+
+
+def _print_groups(groups: Sequence[Group], most: int | None) -> None:
+    if not groups:
+        return
+    say("Set aside as past incidents, so that a repeat alerts:")
+    for group in groups[:most]:
+        ranges = ", ".join(
+            f"{name} {_figure(low)} to {_figure(high)}"
+            for name, (low, high) in group.ranges.items()
+        )
+        say(f"  {group.name}: {group.share:.2%} of its key's rows{_when(group)}, with {ranges}")
+    if most is not None and len(groups) > most:
+        say(f"  and {len(groups) - most:,} more, which `streamscore models show` lists")
+    say("If one is normal, add its key and ranges to `training.normal`, and train again.\n")
+
+
+def _when(group: Group) -> str:
+    if group.since is None or group.until is None:
+        return ""
+    since, until = (datetime.fromtimestamp(time, UTC) for time in (group.since, group.until))
+    return f", from {since:%Y-%m-%dT%H:%M:%SZ} to {until:%Y-%m-%dT%H:%M:%SZ}"
+
+
+def _print_clusters(bundle: Bundle, route: int, most: int | None) -> None:
+    used = np.flatnonzero(bundle.clusters.routes == route)
+    _, clusters, rows, means = (column[used] for column in bundle.clusters)
+    codes = bundle.models.codes(clusters, np.full(len(used), bundle.routes.slots[route]))
+    lines = [
+        (
+            clusters[entry],
+            " ".join(map(str, codes[entry])),
+            f"{rows[entry]:,}",
+            f"{rows[entry] / rows.sum():.1%}",
+            f"{means[entry]:.4g}",
+        )
+        for entry in np.argsort(-rows, kind="stable")[:most]
+    ]
+    largest = f", the largest {len(lines)} shown" if len(lines) < len(used) else ""
+    say(f"Clusters of {bundle.names[route]}: {len(used)} in use{largest}")
+    results.print(table(["Cluster", "Code", "Rows", "Share", "Mean outlier factor"], lines, left=0))
+
+
+def _figure(number: float) -> str:
+    """
+    >>> [_figure(number) for number in (54540.2, 12.345, 0.00123)]
+    ['54,540', '12.3', '0.00123']
+    """
+    return f"{number:,.0f}" if 100 <= abs(number) < 1e15 else f"{number:.3g}"

@@ -1,0 +1,85 @@
+"""From outlier factor to rank: the share of held-out history that scored lower.
+
+A curve is two rows of knots: rising outlier factors, and the chance that a normal event reaches
+each. The knots follow the history up to its highest score, then a modelled tail.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from streamscore.model.compiled import compiled
+
+_BODY_KNOTS, _TOP_KNOTS, _MODELLED_KNOTS = 23, 64, 40
+_LAST_CHANCE = 1e-12
+_SLOPE_ROWS = 20
+"""How many of the highest scores set the tail's slope."""
+_NEAR_CHANCE = 1e-3
+_LEAST_NEAR_SLOPE, _LEAST_FAR_SLOPE = 0.05, 0.25
+"""Far out the tail is heavy whatever the history shows, since one event there pages someone."""
+_TIE_MARGIN = 1 + 1e-4
+"""Rounding must not lift a repeat of a common event above all of its ties."""
+
+
+def fit_curve(held_out: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The curve of a key whose unseen rows got these outlier factors.
+
+    >>> curve = fit_curve(np.arange(1.0, 1000.0))
+    >>> round(rank_on(curve, 900.0), 3)
+    0.9
+    """
+    ordered = np.sort(np.maximum(held_out, np.finfo(np.float32).tiny)) * _TIE_MARGIN
+    return np.hstack([[[0.0], [1.0]], _observed_knots(ordered), _modelled_knots(ordered)])
+
+
+def _observed_knots(ordered: NDArray[np.float64]) -> NDArray[np.float64]:
+    rows = len(ordered)
+    quarter = max(rows / 4, 1)
+    body = np.linspace(rows, quarter, _BODY_KNOTS, endpoint=False)
+    reaching = np.rint([*body, *np.geomspace(quarter, 1, _TOP_KNOTS)]).astype(np.intp)
+    factors = ordered[rows - reaching]
+    # Of equal knots, the first counts all the ties as reaching it and the others count none.
+    first = np.diff(factors, prepend=0) > 0
+    lower = np.where(
+        first, ordered.searchsorted(factors, "left"), ordered.searchsorted(factors, "right") - 1
+    )
+    return np.array([factors, (rows - lower) / (rows + 1)])
+
+
+def _modelled_knots(ordered: NDArray[np.float64]) -> NDArray[np.float64]:
+    """A Pareto tail, widened by the doubt about its slope (the predictive Lomax law)."""
+    top = np.log(ordered[-min(_SLOPE_ROWS, len(ordered) // 2) - 1 :])
+    slope, evidence = max(np.mean(top[1:] - top[0]), _LEAST_NEAR_SLOPE), len(top) - 1
+    start = 1 / (len(ordered) + 1)
+    chances = start * (_LAST_CHANCE / start) ** (np.linspace(0, 1, _MODELLED_KNOTS) ** 1.5)
+
+    def distance(chance: NDArray[np.float64] | float) -> NDArray[np.float64]:
+        return np.asarray(evidence * ((start / chance) ** (1 / evidence) - 1))
+
+    far = np.maximum(distance(chances) - distance(min(start, _NEAR_CHANCE)), 0)
+    rise = slope * distance(chances) + max(_LEAST_FAR_SLOPE - slope, 0) * far
+    factors = np.exp(np.minimum(np.log(ordered[-1]) + rise, 700))
+    return np.array([np.maximum(factors, ordered[-1]), chances])
+
+
+@compiled
+def rank_on(curve: NDArray[np.float64], factor: float) -> float:
+    low, high = 0, curve.shape[1] - 1
+    if factor > curve[0, high]:
+        # So slow a fall that a float64 still tells the larger of two gross outliers.
+        return float(1 - curve[1, high] / (1 + np.log(factor / curve[0, high])))
+    while high - low > 1:
+        middle = (low + high) // 2
+        if curve[0, middle] < factor:
+            low = middle
+        else:
+            high = middle
+    along = (factor - curve[0, low]) / (curve[0, high] - curve[0, low])
+    return float(1 - (curve[1, low] + along * (curve[1, high] - curve[1, low])))
+
+
+@compiled
+def ranks_on(curve: NDArray[np.float64], factors: NDArray[np.float64]) -> NDArray[np.float64]:
+    ranks = np.empty(len(factors))
+    for row in range(len(factors)):
+        ranks[row] = rank_on(curve, factors[row])
+    return ranks

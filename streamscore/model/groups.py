@@ -1,0 +1,119 @@
+"""Groups of alike, high-scoring rows that stand apart from the rest: past incidents, as a rule.
+
+Left in the history, an incident lifts the threshold above its own repeat. A group is a box, a
+range for each feature that matters, around which a shell is nearly empty. A natural tail is no
+group, since it always has more rows on its inner side than it holds.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from streamscore.model.spread import centre_and_spread
+
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+_LEAST_ROWS, _LEAST_SHARE = 12, 0.0005
+_ISOLATION = 10
+"""A box holds this many times the rows of its shell."""
+_LEAST_HALF_WIDTH, _SHELL = 0.25, 0.4
+"""In the compressed space, where a step of 0.4 in a tail is a factor of 1.5."""
+_DEVIATIONS = 3.5
+_SEEDS, _SUSPECTS, _GROWTH_STEPS = 24, 256, 8
+
+
+@dataclass(frozen=True, slots=True)
+class Box:
+    """A closed range for each numeric feature. An infinite one also admits an absent value."""
+
+    low: Floats
+    high: Floats
+
+    def holds(self, numbers: Floats) -> Mask:
+        return np.asarray(~self.misses(numbers).any(axis=1))
+
+    def misses(self, numbers: Floats) -> Mask:
+        return ~((numbers >= self.low) & (numbers <= self.high)) & self.bounded
+
+    @property
+    def bounded(self) -> Mask:
+        return np.isfinite(self.low) | np.isfinite(self.high)
+
+    @property
+    def with_shell(self) -> "Box":
+        return Box(self.low - _SHELL, self.high + _SHELL)
+
+
+def find_groups(numbers: Floats, factors: Floats, largest_share: float) -> list[Box]:
+    """The isolated groups among the rows with the highest outlier factors."""
+    least = max(_LEAST_ROWS, int(_LEAST_SHARE * len(numbers)))
+    most = int(largest_share * len(numbers))
+    if most < least or not numbers.size:
+        return []
+    centre, spread = centre_and_spread(numbers)
+    with np.errstate(over="ignore"):
+        points = np.arcsinh(np.clip((numbers - centre) / spread, -1e150, 1e150))
+    top = np.argsort(-factors, kind="stable")[: most * 3 // 2]
+    suspects, groups = np.nan_to_num(points[top]), []
+    for box in _dense_boxes(suspects, least):
+        if _stands_apart(box, suspects, least, most) and _stands_apart(box, points, least, most):
+            box = _simplified(box, points, most)
+            points = points[~box.holds(points)]
+            groups.append(Box(*(centre + spread * np.sinh([box.low, box.high]))))
+    return groups
+
+
+def _dense_boxes(suspects: Floats, least: int) -> Iterator[Box]:
+    """Boxes grown from the most crowded suspects. The highest scores are tried most finely."""
+    picks = np.unique(np.geomspace(least, len(suspects) + least - 1, _SUSPECTS).astype(int))
+    seeds = suspects[picks - least]
+    squares = (seeds**2).sum(axis=1)
+    distances = squares[:, None] + squares - 2 * seeds @ seeds.T
+    crowding = np.sort(distances, axis=1)[:, min(3, len(seeds) - 1)]
+    seeds = seeds[np.argsort(crowding, kind="stable")]
+    for _ in range(_SEEDS):
+        if not len(seeds):
+            return
+        box = _grown(seeds[0], suspects, least)
+        seeds = seeds[1:][~box.holds(seeds[1:])]
+        yield box
+
+
+def _grown(seed: Floats, suspects: Floats, least: int) -> Box:
+    nearest = np.argpartition(((suspects - seed) ** 2).sum(axis=1), least)[:least]
+    members = suspects[nearest]
+    for _ in range(_GROWTH_STEPS):
+        middle = members.mean(axis=0)
+        half_width = np.maximum(_DEVIATIONS * members.std(axis=0), _LEAST_HALF_WIDTH)
+        box = Box(middle - half_width, middle + half_width)
+        held = suspects[box.holds(suspects)]
+        if len(held) <= len(members):
+            break
+        members = held
+    return box
+
+
+def _stands_apart(box: Box, points: Floats, least: int, most: int) -> bool:
+    near = points[box.with_shell.holds(points)]
+    inside = int(box.holds(near).sum())
+    return inside >= least and _is_isolated(inside, len(near), most)
+
+
+def _is_isolated(inside: int, with_shell: int, most: int) -> bool:
+    return inside <= most and (with_shell - inside + 1) * _ISOLATION <= inside
+
+
+def _simplified(box: Box, points: Floats, most: int) -> Box:
+    """Free the features that the isolation doesn't need, the most ordinary first."""
+    low, high = box.low.copy(), box.high.copy()
+    misses = np.array([box.misses(points).T, box.with_shell.misses(points).T])
+    totals = misses.sum(axis=1)
+    for feature in np.argsort(np.abs(low + high))[:-1]:
+        without = totals - misses[:, feature]
+        inside, with_shell = (without == 0).sum(axis=1)
+        if _is_isolated(inside, with_shell, most):
+            totals, low[feature], high[feature] = without, -np.inf, np.inf
+    return Box(low, high)

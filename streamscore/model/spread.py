@@ -1,0 +1,48 @@
+"""Where a key's values lie and how widely, whatever a few outliers do."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from streamscore.model.compiled import compiled
+
+Floats = NDArray[np.float64]
+
+_CLIPPED_SHARE = 0.05
+_HUGE = 1e150
+"""Its square is still a float64."""
+
+
+def centre_and_spread(numbers: Floats) -> tuple[Floats, Floats]:
+    """Each column's median and winsorised deviation, which is finite and above 0.
+
+    >>> centre_and_spread(np.array([[7.0, np.nan], [7.0, np.nan], [8.0, np.nan]]))
+    (array([7., 0.]), array([2., 2.]))
+    """
+    ordered = np.sort(np.clip(numbers.T, -_HUGE, _HUGE), axis=1)
+    present = ~np.isnan(ordered)
+    count = np.maximum(present.sum(axis=1, keepdims=True), 1)
+    cut = (count * _CLIPPED_SHARE).astype(np.intp)
+    ends = np.hstack([cut, count // 2, count - 1 - cut])
+    low, centre, high = np.split(np.nan_to_num(np.take_along_axis(ordered, ends, 1)), 3, axis=1)
+
+    def deviation(values: Floats) -> Floats:
+        return np.asarray(np.sqrt(((values - centre) ** 2 / count).sum(axis=1, where=present)))
+
+    spread = np.maximum(deviation(np.clip(ordered, low, high)), 2 * _step(ordered))
+    unmoved = np.where(centre[:, 0] == 0, 1, np.abs(centre[:, 0]) / 100)
+    return centre[:, 0], np.where(spread > 0, spread, unmoved)
+
+
+def _step(ordered: Floats) -> Floats:
+    """The grain of each column's values. A move of one step is never a large one."""
+    gaps = np.diff(ordered, axis=1)
+    smallest = gaps.min(axis=1, where=gaps > 0, initial=np.inf)
+    whole = ~(ordered % 1 > 0).any(axis=1)
+    # A single gap may as well be the distance to an incident, so it says little about the grain.
+    distinct = (gaps > 0).sum(axis=1) + 1
+    return np.select([distinct > 2, whole, distinct == 2], [smallest, 1, np.minimum(smallest, 1)])
+
+
+@compiled
+def rescaled(numbers: Floats, centre: Floats, spread: Floats) -> Floats:
+    return (numbers - centre) / spread

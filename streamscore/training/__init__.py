@@ -1,0 +1,1 @@
+"""Sample each key, fit, calibrate, and make a bundle."""

@@ -1,0 +1,93 @@
+"""Fitting a model, and scoring rows that it has not seen."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from streamscore.config.model import ModelSettings
+from streamscore.model.rows import Rows
+from streamscore.model.stack import Model, ModelStack
+from streamscore.training.history import Places
+from streamscore.training.incidents import Incident
+
+Floats = NDArray[np.float64]
+Fit = Callable[[Rows, ModelSettings, int], Model]
+
+FOLDS = 4
+_SCARCE_ROWS = 500
+
+
+@dataclass(frozen=True, slots=True)
+class Learned:
+    """What training found for one route."""
+
+    model: Model
+    places: Places
+    """Where the route's normal rows are in the history."""
+    factors: Floats
+    clusters: NDArray[np.int32]
+    """The model's view of each of those rows."""
+    held_out: Floats
+    """The outlier factors of rows that were not fitted on."""
+    fitted_rows: int
+    scale: tuple[Floats, Floats] | None = None
+    """The centre and spread by which a small key's numbers are brought to the pool's."""
+    incidents: Sequence[Incident] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Learner:
+    fit: Fit
+    settings: ModelSettings
+    seed: int
+    thorough: bool
+    """Whether to spend five fits, rather than fit on fewer rows than the settings ask for."""
+
+    def fitted(self, rows: Rows) -> Model:
+        return self.fit(rows.take(slice(self.settings.sample_size)), self.settings, self.seed)
+
+    def learn(self, history: Rows, places: Places) -> Learned:
+        """Fit on the first rows and hold out the others, or else fit on all and cross-fit."""
+        count, wanted = len(places), self.settings.sample_size
+        scarce = count < (2 * wanted if self.thorough else _SCARCE_ROWS)
+        fitted_rows = min(count if scarce else count // 2, wanted)
+        if self.settings.sampling == "nth":
+            places = _every_nth_first(places, fitted_rows)
+        rows = history.take(places)
+        model = self.fitted(rows.take(slice(fitted_rows)))
+        factors, clusters = score(ModelStack.of([model]), rows)
+        if scarce:
+            others = [self.fitted(rows.take(outside(fold, count))) for fold in range(FOLDS)]
+            held_out = cross_fitted(factors, [score(ModelStack.of([m]), rows)[0] for m in others])
+        else:
+            held_out = factors[fitted_rows:]
+        return Learned(model, places, factors, clusters, held_out, fitted_rows)
+
+
+def _every_nth_first(places: Places, count: int) -> Places:
+    picked = np.sort(places)[np.arange(count) * len(places) // count]
+    return np.concatenate([picked, places[~np.isin(places, picked)]])
+
+
+def score(stack: ModelStack, rows: Rows, slot: int = 0) -> tuple[Floats, NDArray[np.int32]]:
+    return stack.score(rows, np.full(len(rows.numbers), slot, np.int32))
+
+
+def outside(fold: int, count: int) -> Places:
+    return np.flatnonzero(np.arange(count) % FOLDS != fold)
+
+
+def cross_fitted(factors: Floats, by_fold: Sequence[Floats]) -> Floats:
+    """What a model that was fitted on all the rows would give to unseen ones.
+
+    `factors` are its own, and `by_fold` are those of models that each went without one fold.
+    """
+    unseen = np.empty_like(factors)
+    for fold, others in enumerate(by_fold):
+        seen = outside(fold, len(factors))
+        ours, theirs = np.median(factors[seen]), np.median(others[seen])
+        unseen[fold::FOLDS] = others[fold::FOLDS] * (ours / theirs if ours and theirs else 1)
+    # The rows that it did see must not stand out either, or a tie among them would flood.
+    return np.maximum(np.sort(unseen), np.sort(factors))
