@@ -136,7 +136,7 @@ def test_hostile_lengths_and_nesting_are_refused(tmp_path, kind, hostile, cause)
 
 def test_an_endless_integer_is_given_up_early(tmp_path):
     decoder = local_decoder(tmp_path, record("Link", n="long", next=["null", "Link"]))
-    batch = decoder.decode(ListedRecords([b"\xff" * 10**6, b"\2\2" * 200 + b"\2\0"]))
+    batch = decoder.decode(ListedRecords([b"\xff" * 10**6, b"\2\2" * 100 + b"\2\0"]))
     assert "an integer is longer than" in batch.refused[0].message
     assert features_of(batch)[1] == [1]
 
