@@ -1,0 +1,1 @@
+"""Numbers only: feature views, the network, its optimisers, calibration and the kernel."""

@@ -1,0 +1,144 @@
+"""The ways in which numeric features are scaled for a network."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from streamscore.model.inputs import scale_all
+from streamscore.model.layout import COLUMN
+from streamscore.model.recipe import ViewName
+
+Reals = NDArray[np.float64]
+
+_LARGEST = 1e100
+_FENCE = 30
+"""How many spans of the central 99% a value may lie outside them and still set a scale."""
+
+
+class History:
+    """The training values of the features that were ever present, and their statistics."""
+
+    def __init__(self, numbers: Reals) -> None:
+        finite = np.isfinite(numbers)
+        self.sources = np.flatnonzero(finite.any(axis=0))
+        self.values = np.where(finite, numbers.clip(-_LARGEST, _LARGEST), np.nan)[:, self.sources]
+        self._sorted = np.sort(self.values, axis=0)
+        self._last = finite.sum(axis=0)[self.sources] - 1
+        self.median = self.central(0.5)[0]
+        self.low, self.high = self.central(0.0)
+        # Rounding noise is not variation.
+        self.constant = self.high - self.low <= np.maximum(4e-15 * np.abs(self.median), 1e-100)
+
+    def central(self, tail: float) -> tuple[Reals, Reals]:
+        """The values between which all lie but a share `tail` at each end."""
+        skipped = np.minimum(np.ceil(self._last * tail).astype(int), self._last // 2)
+        features = np.arange(len(self.sources))
+        return self._sorted[skipped, features], self._sorted[self._last - skipped, features]
+
+    def fenced(self) -> Reals:
+        """The values with wild ones pulled in, so that one sentinel can't flatten a feature."""
+        low, high = self.central(0.005)
+        reach = np.where(high > low, _FENCE * (high - low), np.inf)
+        return self.values.clip(low - reach, high + reach)
+
+
+@dataclass(frozen=True)
+class View:
+    columns: NDArray[np.void]
+    inputs: Reals
+    """The training rows as the network sees them. NaN where absent."""
+    squash: "Squash | None" = None
+
+
+class Squash(NamedTuple):
+    """A last step, from each input to `asinh(input) * gain + shift`."""
+
+    gain: float
+    shifts: Reals
+
+
+def view_of(history: History, name: ViewName) -> View:
+    if name in ("unit", "logged unit"):
+        return _unit_view(history, logged=name == "logged unit")
+    values = history.fenced()
+    logged = _skewed(history) if name == "logged" else np.zeros_like(history.constant)
+    bent = _bend(values, history, logged)
+    if name in ("logged", "asinh"):
+        ends = _bend(np.array(history.central(0.05)), history, logged)
+        centre, deviation = _moments(bent.clip(*ends))
+        scale = np.maximum(deviation, _moments(bent)[1] / 4)
+    else:
+        centre, deviation = _moments(bent)
+        span = np.nanmax(bent, axis=0) - np.nanmin(bent, axis=0)
+        scale = span if name == "range" else np.sqrt(deviation * span)
+        scale = scale * _typical(deviation / np.where(history.constant, 1, scale), history)
+    view = _view(history, values, logged, centre, scale)
+    return _squashed(view, history) if name == "asinh" else view
+
+
+def _unit_view(history: History, logged: bool) -> View:
+    """The paper's view: from 0 to 1, after an optional log(x + 1)."""
+    flags = np.full(len(history.sources), logged)
+    low, high = _bend(np.array([history.low, history.high]), history, flags)
+    return _view(history, history.values, flags, low, high - low)
+
+
+def _bend(values: Reals, history: History, logged: NDArray[np.bool_]) -> Reals:
+    """Signed logarithms of the `logged` features, and the others' distance from their median."""
+    bent = values - history.median
+    bent[:, logged] = np.copysign(np.log1p(np.abs(values[:, logged])), values[:, logged])
+    return bent
+
+
+def _view(
+    history: History, values: Reals, logged: NDArray[np.bool_], centre: Reals, scale: Reals
+) -> View:
+    """Inputs that are `(bent - centre) / scale`.
+
+    A constant has no scale. Its input is the logarithm of its change, counted in the least
+    change that matters, so any real change stands out and none drowns all other evidence.
+    """
+    constant = history.constant | ~(scale > 0)
+    gain = 1 / np.where(constant, 1, scale)
+    least_change = np.clip(1e-6 * np.abs(history.median), 1e-9, 1e-3)
+    least_change = np.maximum(least_change, 1e-14 * np.abs(history.median))
+    columns = np.zeros(len(history.sources), COLUMN)
+    columns["source"] = np.arange(len(columns))
+    columns["logged"] = logged | constant
+    columns["origin"] = np.select([constant, logged], [history.median, 0], history.median + centre)
+    columns["gain"] = np.select([constant, logged], [1 / least_change, 1], gain)
+    columns["log_centre"], columns["log_gain"] = np.where(constant, 0, centre), gain
+    columns["low"], columns["high"] = history.low, history.high
+    inputs = np.empty(values.shape)
+    scale_all(np.ascontiguousarray(values), columns, inputs)
+    columns["source"] = history.sources
+    return View(columns, inputs)
+
+
+def _squashed(view: View, history: History) -> View:
+    inputs = np.arcsinh(view.inputs)
+    centre, deviation = _moments(inputs)
+    gain = 1 / _typical(deviation, history)
+    return View(view.columns, (inputs - centre) * gain, Squash(gain, -centre * gain))
+
+
+def _skewed(history: History) -> NDArray[np.bool_]:
+    """Sizes and counts with a long tail. Judged without the extremes, which may be attacks."""
+    low, high = history.central(0.01)
+    clipped = history.values.clip(low, high) - history.median
+    centre, deviation = _moments(clipped)
+    standard = (clipped - centre) / np.where(deviation > 0, deviation, 1)
+    skew = np.nanmean(standard * standard * standard, axis=0)
+    return np.asarray((low >= 0) & (high > 20) & (skew > 3))
+
+
+def _moments(values: Reals) -> tuple[Reals, Reals]:
+    return np.nanmean(values, axis=0), np.nanstd(values, axis=0)
+
+
+def _typical(deviations: Reals, history: History) -> float:
+    """The common divisor that gives the varying features a mean variance of 1."""
+    varying = deviations[~history.constant]
+    return float(np.sqrt(np.mean(varying**2))) if varying.any() else 1.0
