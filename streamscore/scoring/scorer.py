@@ -141,7 +141,8 @@ class Scorer:
 
     def _batch_of(self, rows: int) -> Batch:
         events, codes = self.bundle.events, np.zeros(rows, np.int32)
-        categories = tuple(Coded[str | None](codes, [None]) for _ in events.categorical)
+        absent: Coded[str | None] = Coded(codes, [None])
+        categories = (absent,) * len(events.categorical)
         return Batch(
             np.zeros((rows, len(events.features))), categories, Coded(codes, [()]), None, {}
         )
