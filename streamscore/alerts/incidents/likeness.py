@@ -6,6 +6,9 @@ from streamscore.alerts.record import Alert
 
 Direction = Literal["high", "low", "unusual"]
 
+# Keys are held in memory and become Alertmanager labels.
+_LONGEST_KEY = 500
+
 
 class Likeness(NamedTuple):
     """An alert's key, its leading reason and that reason's direction."""
@@ -16,7 +19,7 @@ class Likeness(NamedTuple):
 
 
 def likeness_of(alert: Alert) -> Likeness:
-    key = tuple(alert.key.items())
+    key = tuple((field, value and value[:_LONGEST_KEY]) for field, value in alert.key.items())
     if not alert.reasons:
         return Likeness(key, None, "unusual")
     leading = alert.reasons[0]

@@ -1,0 +1,1 @@
+"""The incident loop: alerts in, incidents out, to Kafka and to Alertmanager."""

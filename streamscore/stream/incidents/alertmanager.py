@@ -1,0 +1,136 @@
+"""Incidents pushed to Alertmanager, which owns silences and paging."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from http.client import HTTPException
+from urllib.request import Request, urlopen
+
+import msgspec
+
+from streamscore.alerts.incidents.record import Incident
+from streamscore.config.incidents import AlertmanagerConfig
+
+log = logging.getLogger(__name__)
+
+_REPEAT_SECONDS = 5
+# If this worker dies and no other takes over, its incidents resolve by themselves after this.
+_LEASE_SECONDS = 120
+_TIMEOUT_SECONDS = 3
+
+
+@dataclass
+class _Page:
+    incident: Incident
+    has_fired: bool = False
+
+    @property
+    def is_resolved(self) -> bool:
+        """One that opened and closed while Alertmanager was away must still fire first."""
+        return self.has_fired and self.incident.status == "close"
+
+
+class Alertmanager:
+    """Pushes from a thread of its own, so that a slow Alertmanager never holds up the loop."""
+
+    def __init__(self, settings: AlertmanagerConfig) -> None:
+        self.reachable = True
+        self._settings = settings
+        self._pages: dict[str, _Page] = {}
+        self._lock = threading.Lock()
+        self._wake = threading.Event()
+        self._stopping = False
+
+    def tell(self, incidents: Iterable[Incident]) -> None:
+        """Pass on those that are recent in event time: a backlog pages no one."""
+        recent = time.time() - self._settings.recent_seconds
+        with self._lock:
+            for incident in incidents:
+                if page := self._pages.get(incident.id):
+                    page.incident = incident
+                elif incident.last_time.timestamp() >= recent:
+                    self._pages[incident.id] = _Page(incident)
+                    self._wake.set()
+
+    def hand_over(self, partition: int) -> None:
+        """Leave a partition's open incidents to its next owner."""
+        with self._lock:
+            self._pages = {
+                name: page
+                for name, page in self._pages.items()
+                if page.incident.counted_to.partition != partition
+                or page.incident.status == "close"
+            }
+
+    @contextmanager
+    def pushing(self) -> Iterator[None]:
+        thread = threading.Thread(target=self._push_until_stopped, name="alertmanager", daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            self._stopping = True
+            self._wake.set()
+            thread.join(_TIMEOUT_SECONDS)
+
+    def _push_until_stopped(self) -> None:
+        while not self._stopping:
+            self._wake.wait(_REPEAT_SECONDS)
+            self._wake.clear()
+            self._push()
+
+    def _push(self) -> None:
+        with self._lock:
+            sent = [(page, page.is_resolved) for page in self._pages.values()]
+        if not sent or not self._post([_as_alert(page.incident, done) for page, done in sent]):
+            return
+        with self._lock:
+            for page, resolved in sent:
+                page.has_fired = True
+                if resolved:
+                    self._pages.pop(page.incident.id, None)
+
+    def _post(self, alerts: list[dict[str, object]]) -> bool:
+        request = Request(
+            self._settings.url.rstrip("/") + "/api/v2/alerts",
+            data=msgspec.json.encode(alerts),
+            headers={"Content-Type": "application/json"},
+        )
+        for name, value in self._settings.headers.items():
+            request.add_unredirected_header(name, value)
+        try:
+            urlopen(request, timeout=_TIMEOUT_SECONDS).close()
+        except (OSError, HTTPException) as error:
+            if self.reachable:
+                log.error("Alertmanager took no incidents, and will be tried again: %s", error)
+            self.reachable = False
+        else:
+            self.reachable = True
+        return self.reachable
+
+
+def _as_alert(incident: Incident, resolved: bool) -> dict[str, object]:
+    now = time.time()
+    reason = f"{incident.feature} is {incident.direction}" if incident.feature else "anomalies"
+    return {
+        "labels": {
+            "alertname": "StreamscoreIncident",
+            "incident": incident.id,
+            "key": incident.subject,
+            "feature": incident.feature or "",
+            "direction": incident.direction or "",
+            "trigger": incident.trigger,
+        },
+        "annotations": {
+            "summary": f"{incident.subject}: {reason}, in {incident.alerts:,} alerts",
+            "peak_rank": str(incident.peak.rank),
+            "example_alert": incident.example.id,
+        },
+        # A producer's clock may run ahead, and Alertmanager refuses an end before the start.
+        "startsAt": min(incident.first_time, datetime.fromtimestamp(now, UTC)),
+        "endsAt": datetime.fromtimestamp(now + (0 if resolved else _LEASE_SECONDS), UTC),
+    }
