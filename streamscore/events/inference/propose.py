@@ -5,8 +5,6 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
-
 from streamscore.config.events import EventsConfig
 from streamscore.config.files import FilesConfig
 from streamscore.errors import UserError
@@ -76,10 +74,10 @@ def _propose(found: list[Leaf], events: int, ignore: Collection[str]) -> Proposa
     named = filter(relations.is_named_as_key, having(Role.IDENTIFIER))
     key = relations.best_key([*having(Role.CATEGORY), *named], having(Role.NUMBER), events)
     time = relations.event_time(having(Role.TIME), events)
-    groups, clock = relations.groups_of(key, events), _clock(time, events)
-    for leaf in having(Role.NUMBER):
-        if relations.is_counter(leaf, groups, clock):
-            roles[leaf.name] = Role.COUNTER
+    # Each host or process keeps counters of its own.
+    owners = [key, *(leaf for leaf in having(Role.IDENTIFIER) if len(leaf.counts) * 20 < events)]
+    counters = relations.counters(having(Role.NUMBER), owners, time, events)
+    roles |= {leaf.name: Role.COUNTER for leaf in counters}
     if key and having(Role.NUMBER, Role.CATEGORY) == [key]:
         key = None
     names: dict[Role, list[str]] = defaultdict(list)
@@ -95,14 +93,6 @@ def _telling_lengths(found: list[Leaf], roles: Mapping[str, Role]) -> list[Leaf]
     texts = [leaf for leaf in found if roles[leaf.name] in (Role.IDENTIFIER, Role.FREE_TEXT)]
     lengths = [lengths_of(leaf) for leaf in texts if _TELLING_LENGTHS.intersection(leaf.words[-1:])]
     return [leaf for leaf in lengths if len(leaf.counts) >= 10]
-
-
-def _clock(time: Leaf | None, events: int) -> np.ndarray[Any, Any]:
-    if time is None:
-        return np.arange(events, dtype=float)
-    clock = np.full(events, np.nan)
-    clock[time.rows] = time.as_times
-    return clock
 
 
 def _config(names: dict[Role, list[str]], key: Leaf | None, time: Leaf | None) -> EventsConfig:

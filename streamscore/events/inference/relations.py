@@ -13,7 +13,9 @@ _EVENT_TIMES = {"ts", "time", "timestamp", "datetime", "date", "eventtime", "cre
 _KINDS = {"service", "type", "kind", "category", "action", "operation", "endpoint", "route"}
 _KINDS |= {"key", "series", "metric", "sensor", "device", "host", "hostname", "app", "tenant"}
 _NAME_BONUS = 0.15
-_WORTH_A_KEY = 0.1
+_COST_OF_DOUBLING = 0.015
+"""Twice the keys leaves each model half the history."""
+_WORTH_A_KEY = 0.08
 _ROWS_TO_JUDGE = 30
 
 
@@ -35,7 +37,8 @@ def best_key(candidates: Sequence[Leaf], numbers: Sequence[Leaf], events: int) -
     def merit(key: Leaf) -> float:
         groups = groups_of(key, events)
         explained = [_explained(groups[rows], ranks) for rows, ranks in ranked]
-        return float(np.mean(explained or [0])) + _NAME_BONUS * is_named_as_key(key)
+        thinning = _COST_OF_DOUBLING * np.log2(len(key.counts))
+        return float(np.mean(explained or [0]) - thinning + _NAME_BONUS * is_named_as_key(key))
 
     merits = [(merit(leaf), leaf) for leaf in candidates if _parts_events(leaf, events)]
     best, key = max(merits, key=lambda pair: pair[0], default=(0.0, None))
@@ -45,8 +48,9 @@ def best_key(candidates: Sequence[Leaf], numbers: Sequence[Leaf], events: int) -
 def _parts_events(leaf: Leaf, events: int) -> bool:
     sizes = leaf.counts.values()
     is_flag = set(leaf.counts) <= {"true", "false"}
+    is_list = any("," in text for text in leaf.counts)
     is_filled = len(leaf.texts) >= 0.9 * events and len(sizes) * 10 <= events
-    return is_filled and not is_flag and max(sizes) <= 0.95 * events
+    return is_filled and not is_flag and not is_list and max(sizes) <= 0.95 * events
 
 
 def groups_of(key: Leaf | None, events: int) -> NDArray[np.int32]:
@@ -67,7 +71,18 @@ def _explained(groups: NDArray[np.int32], centred: Floats) -> float:
     return float(between / (np.square(centred).sum() or 1.0) - chance)
 
 
-def is_counter(leaf: Leaf, groups: NDArray[np.int32], clock: Floats) -> bool:
+def counters(
+    numbers: Sequence[Leaf], owners: Sequence[Leaf | None], time: Leaf | None, events: int
+) -> list[Leaf]:
+    """The numbers that count upwards for each value of one of the `owners`."""
+    clock = np.full(events, np.nan)  # rows without a time stay in input order
+    if time:
+        clock[time.rows] = time.as_times
+    groupings = [groups_of(owner, events) for owner in owners]
+    return [leaf for leaf in numbers if any(_is_counter(leaf, g, clock) for g in groupings)]
+
+
+def _is_counter(leaf: Leaf, groups: NDArray[np.int32], clock: Floats) -> bool:
     """Whether it rises with time within each group, but for an occasional reset."""
     numbers = leaf.as_numbers[0]
     rows, numbers = leaf.rows[np.isfinite(numbers)], numbers[np.isfinite(numbers)]
@@ -80,10 +95,13 @@ def is_counter(leaf: Leaf, groups: NDArray[np.int32], clock: Floats) -> bool:
 
 
 def repeats(categories: Sequence[Leaf], events: int) -> Iterator[Leaf]:
-    """The fields that part the events just as an earlier one does, as a code and its name do."""
+    """The fields that say what another one does, as a code beside its name."""
     seen = set()
+    names = {leaf.name for leaf in categories}
     for leaf in categories:
         partition = groups_of(leaf, events).tobytes()
-        if partition in seen:
+        # Two rare flags can agree by chance.
+        is_varied = events - max(leaf.counts.values()) >= _ROWS_TO_JUDGE
+        if f"{leaf.name}_name" in names or (is_varied and partition in seen):
             yield leaf
         seen.add(partition)

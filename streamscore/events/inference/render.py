@@ -37,10 +37,10 @@ def _events(proposal: Proposal) -> Iterator[str]:
     yield f"# Proposed from {part} {proposal.total:,} events. Drop what shouldn't raise an alert."
     yield "events:"
     if events.key_fields:
-        yield f"  # A model for each value with enough history. The sample has {proposal.key_values:,}."
+        yield f"  # A model for each kind of event. The sample has {proposal.key_values:,} kinds."
         yield f"  key: {_scalar(events.key_fields[0])}"
     else:
-        yield "  # No field clearly parts the events into kinds. Set `key` for a model of each kind."
+        yield "  # No field clearly parts the events into kinds, so there is no `key`: one model."
     if events.time:
         yield f"  time: {_scalar(events.time)}"
     for setting, names in {"features": events.features, "categorical": events.categorical}.items():

@@ -27,6 +27,7 @@ class Role(Enum):
 
 
 MOST_CATEGORIES = 100
+_MOST_IDENTIFIERS = 20
 
 _LABEL = re.compile(
     r"(is_)?(labels?|class|target|y|truth|ground_truth|attack|anomaly|outlier|fraud|fraudulent"
@@ -87,8 +88,9 @@ def _role_of_numbers(leaf: Leaf) -> Role:
     if not (numbers == numbers.round())[~np.isnan(numbers)].all():
         return Role.NUMBER
     if _is_named_identifier(leaf):
-        return Role.CATEGORY if _repeats(leaf, most=20) else Role.IDENTIFIER
-    if leaf.words and _CODE.fullmatch(leaf.words[-1]):
+        is_lasting = leaf.words != ["pid"] and _repeats(leaf, _MOST_IDENTIFIERS)
+        return Role.CATEGORY if is_lasting else Role.IDENTIFIER
+    if _is_named_code(leaf):
         return Role.CATEGORY if _repeats(leaf) else Role.IDENTIFIER
     return Role.NUMBER
 
@@ -97,8 +99,8 @@ def _role_of_text(leaf: Leaf) -> Role:
     if _ADDRESS.fullmatch(leaf.counts.most_common(1)[0][0]):
         return Role.IDENTIFIER
     if len(leaf.as_numbers[1]) * 2 < len(leaf.texts) and len(leaf.counts) > 10:
-        return Role.IDENTIFIER if _is_named_identifier(leaf) else Role.MIXED
-    if _repeats(leaf, most=20 if _is_named_identifier(leaf) else MOST_CATEGORIES):
+        return Role.IDENTIFIER if _is_named_identifier(leaf) or _is_named_code(leaf) else Role.MIXED
+    if _repeats(leaf, _MOST_IDENTIFIERS if _is_named_identifier(leaf) else MOST_CATEGORIES):
         return Role.CATEGORY
     has_spaces = sum(" " in text for text in leaf.counts) * 2 > len(leaf.counts)
     return Role.FREE_TEXT if has_spaces else Role.IDENTIFIER
@@ -108,6 +110,10 @@ def _is_named_identifier(leaf: Leaf) -> bool:
     words = leaf.words
     is_zeek_port = words[-2:] in (["orig", "p"], ["resp", "p"])
     return is_zeek_port or not _IDENTIFIER.isdisjoint(words[-1:]) or words[:1] == ["unnamed"]
+
+
+def _is_named_code(leaf: Leaf) -> bool:
+    return any(map(_CODE.fullmatch, leaf.words[-1:]))
 
 
 def _repeats(leaf: Leaf, most: int = MOST_CATEGORIES) -> bool:

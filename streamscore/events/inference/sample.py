@@ -56,7 +56,7 @@ def _is_whole(piece: Piece, row: int) -> bool:
 
 
 class _Exceptions:
-    """For each field that looks constant, a row in which it isn't: a rare flag is a fine feature."""
+    """For each field that looks constant, a row in which it isn't: a rare flag is a feature."""
 
     def __init__(self) -> None:
         self.found: dict[int, Event] = {}
