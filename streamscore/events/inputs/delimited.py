@@ -85,7 +85,7 @@ def _regular(lines: str, header: Header, first_line: int) -> _Block | None:
     """Arrow's fast reading, if every line is one whole row."""
     if header.is_padded:
         return None
-    data = lines.encode()
+    data = (lines if lines.endswith(("\n", "\r")) else f"{lines}\n").encode()
     names = list(map(str, range(len(header.names))))
     try:
         table = pyarrow.csv.read_csv(

@@ -28,7 +28,7 @@ def pandas_pieces(frame: Any) -> Iterator[TablePiece]:
         frame = frame.reset_index(levels)
     labels = frame.columns.tolist()
     if len(frame) <= _FEW_ROWS:
-        columns = frame.to_numpy(object, na_value=None).T.tolist()
+        columns = _objects(frame).T.tolist()
         return _slices(labels, columns.__getitem__, len(frame))
     return _slices(labels, lambda position: frame.iloc[:, position], len(frame))
 
@@ -104,5 +104,11 @@ def _numpy_column(values: np.ndarray[Any, Any]) -> Column:
 def _pandas_column(series: Any) -> Column:
     # Arrow would force one type on a column of Python objects, or fail to.
     if getattr(series.dtype, "categories", series).dtype == object:
-        return _numpy_column(series.astype(object).to_numpy(na_value=None))
+        return _numpy_column(_objects(series))
     return pa.array(series)
+
+
+def _objects(cells: Any) -> np.ndarray[Any, Any]:
+    """A frame or a series as Python objects, with None for each of pandas' kinds of absence."""
+    objects = cells.to_numpy(object)
+    return np.where(sys.modules["pandas"].isna(objects), None, objects)  # type: ignore[call-overload,no-any-return]

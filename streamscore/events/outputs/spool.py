@@ -16,11 +16,14 @@ class Spool:
         self._scratch = scratch
         self._sizes: list[int] = []
         self._types: dict[str, pa.DataType] = {}
+        self._long_integers: set[str] = set()
 
     def add(self, table: pa.Table) -> None:
         table = table.rename_columns(distinct(table.column_names))
         for field in table.schema:
             self._types[field.name] = _common(self._types.get(field.name, field.type), field.type)
+            if pa.types.is_integer(field.type) and not _fits_a_float(table[field.name]):
+                self._long_integers.add(field.name)
         stored = pa.BufferOutputStream()
         with pa.ipc.new_stream(stored, table.schema) as stream:
             stream.write(table)
@@ -36,9 +39,19 @@ class Spool:
 
     def _column(self, table: pa.Table, name: str) -> pa.Array | pa.ChunkedArray:
         kind = self._types[name]
+        if pa.types.is_floating(kind) and name in self._long_integers:
+            kind = pa.string()
         if table.schema.get_field_index(name) < 0:
             return pa.nulls(len(table), kind)
-        return text_column(table[name]) if kind == pa.string() else table[name].cast(kind, False)
+        return text_column(table[name]) if kind == pa.string() else table[name].cast(kind)
+
+
+def _fits_a_float(integers: pa.ChunkedArray) -> bool:
+    try:
+        integers.cast(pa.float64())
+    except pa.ArrowInvalid:
+        return False
+    return True
 
 
 def _common(one: pa.DataType, other: pa.DataType) -> pa.DataType:
