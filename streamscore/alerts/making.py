@@ -74,7 +74,7 @@ class AlertMaker:
             "threshold": scores.threshold[rows].tolist(),
             "outlier_factor": scores.outlier_factor[rows].tolist(),
             "cluster": scores.cluster[rows].tolist(),
-            "code": map(tuple, explained.code.tolist()),
+            "code": map(tuple, explained.code),
             "model": _at(scores.model, rows),
             "fallback": scores.fallback[rows].tolist(),
             "bundle": repeat(self._scorer.bundle.version),
