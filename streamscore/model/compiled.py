@@ -13,13 +13,14 @@ from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _ROOT = Path(__file__).parents[2]
 _OWN_IMPORT = re.compile(rb"^from (streamscore[\w.]+) import", re.MULTILINE)
 
 
 def compiled(function: Function) -> Function:
     """Compile on first use and keep the result on disk. The function runs without the GIL."""
-    dispatcher: Any = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    dispatcher: Any = numba.njit(nogil=True, **_OPTIONS)(function)
     with suppress(RuntimeError):  # Nowhere to write: each process compiles for itself.
         dispatcher.enable_caching()
         # numba watches only the function's own file, and would miss an edit to what it calls.
@@ -29,8 +30,7 @@ def compiled(function: Function) -> Function:
 
 def routine(function: Function) -> Function:
     """A part of compiled code. It allocates nothing, so it needn't count references to arrays."""
-    options = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-    return cast(Function, register_jitable(**options)(function))
+    return register_jitable(_nrt=False, **_OPTIONS)(function)
 
 
 @cache

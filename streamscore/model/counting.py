@@ -107,7 +107,7 @@ def _table(position: int, partner: _Levels, counts: Counts) -> Words:
 
 
 def _shares_as_rare(counts: Counts) -> NDArray[np.float64]:
-    """For each cell, the share of its row that lies in cells no fuller than it, give or take chance.
+    """For each cell, the share of its row in cells that are no fuller, give or take chance.
 
     Cells seen once tell how often new ones turn up (Good and Turing).
     """

@@ -82,7 +82,7 @@ def _tally_network(network: Pointer, desk: Desk, row: int, tally: Tally, event: 
     for feature in range(header.features):
         squares += np.float64(whitened[feature]) ** 2 * present[feature]
     for feature in range(header.features):
-        column, output = column_of(network, feature), np.float64(outputs[feature])
+        column, output = column_of(network, feature), outputs[feature] * 1.0
         if header.squashed:
             output = math.sinh((output - network[header.shifts + feature]) / header.squash_gain)
         share = np.float64(whitened[feature]) ** 2 * present[feature] / squares

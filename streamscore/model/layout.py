@@ -5,7 +5,7 @@ the distance to it, in words, so a part can be moved as a whole. One array keeps
 the kernel low, and all that one event needs is contiguous.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -22,7 +22,7 @@ def _header(integers: str, reals: str = "") -> np.dtype[np.void]:
 
 
 STACK = _header("size model_count numeric_count categorical_count scratch starts models")
-"""`scratch` is the floats that the widest network needs for a row. `starts` holds a `START` each."""
+"""`scratch` is the floats that the widest network needs for a row. Each model has a `START`."""
 START = _header("model")
 
 MODEL = _header(
@@ -46,13 +46,15 @@ VALUE = np.dtype([("code", "<i4"), ("level", "<i4")])
 """Sorted by code. Level 0 is the most frequent value."""
 TABLE = _header("size partner rows columns edges surprises")
 """`partner` counts numeric features, then categorical ones. The first table has none."""
+EDGE = _header("", "value")
+"""The top of one bin of a numeric partner."""
 
-START_WORDS, COLUMN_WORDS, VALUE_WORDS = (part.itemsize // 4 for part in (START, COLUMN, VALUE))
+START_WORDS, COLUMN_WORDS, VALUE_WORDS, EDGE_WORDS = (
+    part.itemsize // 4 for part in (START, COLUMN, VALUE, EDGE)
+)
 
 
-def pack(
-    header: np.dtype[np.void], sections: Mapping[str, Iterable[NDArray[Any]]], **fields: float
-) -> Words:
+def pack(header: np.dtype[np.void], sections: Mapping[str, Any], **fields: float) -> Words:
     """Join a header and its sections, each of which is some arrays end to end."""
     parts, size = [], header.itemsize // 4
     for name, arrays in sections.items():

@@ -7,7 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streamscore.model.compiled import routine
-from streamscore.model.layout import CATEGORICAL, MODEL, TABLE, VALUE, VALUE_WORDS, Header
+from streamscore.model.layout import (
+    CATEGORICAL,
+    EDGE,
+    EDGE_WORDS,
+    MODEL,
+    TABLE,
+    VALUE,
+    VALUE_WORDS,
+    Header,
+)
 from streamscore.model.rows import ABSENT
 from streamscore.model.simd import Pointer, record_at
 
@@ -94,10 +103,7 @@ def _row_for(table: Pointer, numbers: NDArray[np.float64], levels: Pointer) -> i
         return min(int(levels[shape.partner - len(numbers)]), int(shape.rows) - 1)
     if math.isnan(numbers[shape.partner]):
         return ABSENT
-    row = 0
+    row, edges = 0, table + shape.edges
     for edge in range(shape.rows - 1):
-        row += numbers[shape.partner] > record_at(table + shape.edges + 2 * edge, _EDGE).value
+        row += numbers[shape.partner] > record_at(edges + edge * EDGE_WORDS, EDGE).value
     return row
-
-
-_EDGE = np.dtype([("value", "<f8")])

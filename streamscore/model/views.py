@@ -110,7 +110,9 @@ def _view(
     columns["origin"] = np.select([constant, logged], [history.median, 0], history.median + centre)
     columns["gain"] = np.select([constant, logged], [1 / least_change, 1], gain)
     columns["log_centre"], columns["log_gain"] = np.where(constant, 0, centre), gain
-    columns["low"], columns["high"] = history.low, history.high
+    columns["low"], columns["high"] = np.where(
+        constant, history.median, [history.low, history.high]
+    )
     inputs = np.empty(values.shape)
     scale_all(np.ascontiguousarray(values), columns, inputs)
     columns["source"] = history.sources

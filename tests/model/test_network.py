@@ -1,0 +1,126 @@
+"""The compiled network against the paper's formulas, written out in float64."""
+
+import numpy as np
+import pytest
+
+from streamscore.config.model import ModelSettings
+from streamscore.model.descent import descend, error_and_gradient
+from streamscore.model.fitting import examples_of, fit_recipes, train_network
+from streamscore.model.network import Design
+from streamscore.model.presets import recipes_for
+from streamscore.model.recipe import Descent
+from streamscore.model.stack import ModelStack
+from streamscore.model.views import History, View, view_of
+from streamscore.model.weights import Network
+from tests.model.helpers import Fitted, correlated, rows_of
+
+
+def by_the_formulas(design, layers, inputs, sharpness):
+    def dense(signal, layer):
+        return signal @ layer[:-1].astype(float) + layer[-1]
+
+    drive, levels = dense(np.tanh(dense(inputs, layers[0])), layers[1]), design.levels
+    risers = sum(np.tanh(sharpness * (drive - j / levels)) for j in range(1, levels))
+    stairs = 0.5 + risers / (2 * (levels - 1))
+    code = (stairs - design.code_centre) * design.code_gain
+    outputs = dense(np.tanh(dense(code, layers[2])), layers[3])
+    digits = np.rint(stairs * (levels - 1)).astype(int)
+    return 1 / (1 + np.exp(-outputs)) if design.sigmoid_output else outputs, digits
+
+
+def examples(inputs):
+    return examples_of(View(np.empty(0), inputs))
+
+
+DESIGNS = [
+    Design((3, 35, 3, 35, 3), 4, True, 0.0, 1.0),
+    Design((19, 8, 17, 5, 19), 3, False, 0.5, 4.0),
+]
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+def test_the_forward_pass_follows_the_formulas(design):
+    generator = np.random.default_rng(0)
+    network, inputs = (
+        Network.random(design, generator),
+        generator.normal(size=(103, design.widths[0])),
+    )
+    outputs, clusters = network.reconstruct(examples(inputs).values, 100.0)
+    expected, digits = by_the_formulas(design, network.layers(), inputs, 100.0)
+    np.testing.assert_allclose(outputs[:, : design.widths[0]], expected, atol=2e-3)
+    assert clusters.tolist() == [int("".join(map(str, row)), design.levels) for row in digits]
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+@pytest.mark.parametrize("sharpness", [4.0, 100.0])
+def test_the_gradient_matches_finite_differences(design, sharpness):
+    generator = np.random.default_rng(1)
+    network, inputs = Network.random(design, generator), generator.random((130, design.widths[0]))
+    layers = [layer.astype(float) for layer in network.layers()]
+
+    def mean_squared_error():
+        return np.mean((by_the_formulas(design, layers, inputs, sharpness)[0] - inputs) ** 2)
+
+    error, gradient = error_and_gradient(network, examples(inputs), sharpness)
+    assert error == pytest.approx(mean_squared_error(), rel=1e-4)
+    for layer, slopes in zip(layers, Network(design, gradient).layers(), strict=True):
+        numerical = np.empty(layer.shape)
+        for weight in np.ndindex(layer.shape):
+            layer[weight] += 1e-6
+            above = mean_squared_error()
+            layer[weight] -= 2e-6
+            numerical[weight] = (above - mean_squared_error()) / 2e-6
+            layer[weight] += 1e-6
+        np.testing.assert_allclose(slopes, numerical, atol=3e-3 * np.abs(numerical).max())
+
+
+def test_descent_undoes_a_step_that_raises_the_error():
+    network = Network.random(DESIGNS[0], np.random.default_rng(0))
+    before, rows = network.weights.copy(), examples(np.random.default_rng(0).random((50, 3)))
+    descend(network, rows, Descent(3, 1e4, 1e4, 1.005, 0.98, 0.01), 100.0)
+    assert np.array_equal(network.weights, before)
+
+
+@pytest.mark.parametrize(("max_rate", "second_rate"), [(0.02, 0.02), (0.01, 0.01)])
+def test_descent_raises_its_rate_after_a_fall_until_the_limit(max_rate, second_rate):
+    rows = examples(np.random.default_rng(0).random((50, 3)))
+    trained, by_hand = (Network.random(DESIGNS[0], np.random.default_rng(0)) for _ in range(2))
+    descend(trained, rows, Descent(2, 0.01, max_rate, 2.0, 0.98, 0.01), 4.0)
+    for rate in (0.01, second_rate):
+        by_hand.weights[:] -= rate * error_and_gradient(by_hand, rows, 4.0)[1]
+    assert np.array_equal(trained.weights, by_hand.weights)
+
+
+@pytest.mark.parametrize("log", [False, True])
+def test_the_kernel_gives_the_papers_outlier_factor_and_cluster(log):
+    numbers = np.exp(correlated(300, noise=0.5))
+    settings = {"preset": "paper", "log": log, "iterations": 50, "hidden": (40, 3, 21)}
+    (recipe,) = recipes_for(ModelSettings(**settings), len(numbers))
+    rows = examples_of(view_of(History(numbers), recipe.view))
+    network = train_network(rows, 3, recipe, np.random.default_rng([0, 0]))
+    bent = np.log(numbers + 1) if log else numbers
+    inputs = (bent - bent.min(axis=0)) / np.ptp(bent, axis=0)
+    outputs, clusters = network.reconstruct(examples(inputs).values, 100.0)
+
+    stack, slots = Fitted(numbers, **settings).stack, np.zeros(300, np.int32)
+    factors, found = stack.score(rows_of(numbers), slots)
+    np.testing.assert_allclose(factors, np.mean((outputs[:, :3] - inputs) ** 2, axis=1), rtol=1e-3)
+    assert found.tolist() == clusters.tolist()
+    digits = by_the_formulas(network.design, network.layers(), inputs, 100.0)[1]
+    assert stack.codes(found, slots) == digits.tolist()
+
+
+@pytest.mark.parametrize(
+    "recipe", recipes_for(ModelSettings(), 300), ids=lambda recipe: recipe.view
+)
+def test_the_kernel_reconstructs_as_training_does_in_every_robust_view(recipe):
+    numbers = 100 * np.exp(2 * correlated(300, features=18, noise=0.5))
+    recipe = recipe._replace(whitened=False, rarity=0.0, floor=0.0)
+    rows = examples_of(view_of(History(numbers), recipe.view))
+    network = train_network(rows, 18, recipe, np.random.default_rng([0, 0]))
+    outputs, _ = network.reconstruct(rows.values, recipe.sharpness)
+
+    stack = ModelStack.of([fit_recipes(rows_of(numbers), [recipe], 0)])
+    factors, _ = stack.score(rows_of(numbers), np.zeros(300, np.int32))
+    errors = np.mean((outputs - rows.values)[:, :18] ** 2, axis=1)
+    np.testing.assert_allclose(factors, errors, rtol=1e-2)
