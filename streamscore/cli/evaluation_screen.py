@@ -1,0 +1,89 @@
+"""A backtest's summary in the terminal."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import msgspec
+from rich.table import Table
+
+from streamscore.cli.terminal import messages, printable, results, table
+from streamscore.evaluation.quality import Quality
+from streamscore.evaluation.summary import Outcome, Summary
+from streamscore.evaluation.wording import decimal, number, percent
+
+_SHOWN_KEYS = 10
+
+
+@contextmanager
+def counting_rows() -> Iterator[Callable[[int], None]]:
+    with messages.status("Scoring") as status:
+        yield lambda rows: status.update(f"Scored {rows:,} rows")
+
+
+def show_summary(summary: Summary, report: Path, *, as_json: bool) -> None:
+    outcomes = [summary, summary.comparison.other] if summary.comparison else [summary]
+    if as_json:
+        sys.stdout.buffer.write(msgspec.json.encode(summary) + b"\n")
+    else:
+        _show_tables(summary, outcomes)
+    for outcome in outcomes:
+        if outcome.refused:
+            refused = f"{outcome.version} refused {summary.rows - outcome.scored:,} rows"
+            messages.print(printable(f"{refused}. The first: {outcome.first_refusal}"))
+    messages.print(printable(f"The report is in {report}."))
+
+
+def _show_tables(summary: Summary, outcomes: list[Outcome]) -> None:
+    results.print(_versions(outcomes))
+    if compared := summary.comparison:
+        results.print(
+            f"{compared.both_alert:,} events alert in both, {compared.only_this_alerts:,} only in "
+            f"the first and {compared.only_other_alerts:,} only in the second.\n"
+        )
+    results.print(_keys(summary))
+    if summary.quality:
+        results.print(_detectors(summary.quality))
+
+
+def _versions(outcomes: list[Outcome]) -> Table:
+    rows = [
+        (
+            each.version,
+            number(each.scored),
+            number(each.alerts),
+            percent(each.alert_rate),
+            number(each.alerts_per_day),
+            number(None if each.incidents is None else len(each.incidents)),
+        )
+        for each in outcomes
+    ]
+    return table(("Version", "Scored", "Alerts", "Rate", "A day", "Incidents"), rows)
+
+
+def _keys(summary: Summary) -> Table:
+    rows = [
+        (key.name, number(key.events), number(key.alerts), percent(key.alerts / key.events))
+        for key in summary.keys[:_SHOWN_KEYS]
+    ]
+    title = f"{len(rows)} of {len(summary.keys):,} keys" if len(summary.keys) > len(rows) else ""
+    return table(("Key", "Events", "Alerts", "Rate"), rows, title=title)
+
+
+def _detectors(quality: Quality) -> Table:
+    rows = [
+        (
+            each.name,
+            decimal(each.roc_auc),
+            decimal(each.average_precision),
+            percent(each.precision),
+            percent(each.recall),
+        )
+        for each in quality.detectors
+    ]
+    normal = " or ".join(value or "empty" for value in quality.normal_values)
+    title = f"{quality.anomalies:,} anomalies; {quality.normal:,} normal rows, labelled {normal}"
+    if quality.left_out:
+        title += f"; {quality.left_out:,} left out"
+    return table(("Detector", "ROC-AUC", "Avg precision", "Precision", "Recall"), rows, title=title)

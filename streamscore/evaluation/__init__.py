@@ -1,0 +1,1 @@
+"""A backtest of the serving code over history, and its report."""
