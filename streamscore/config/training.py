@@ -37,7 +37,7 @@ class Exclusion(Section, frozen=True):
 
 
 class TrainingConfig(Section, frozen=True):
-    own_model_rows: Annotated[int, msgspec.Meta(ge=10)] = 500
+    own_model_rows: Annotated[int, msgspec.Meta(ge=10)] = 100
     set_aside: bool = True
     normal: tuple[NormalRange, ...] = ()
     exclude: tuple[Exclusion, ...] = ()

@@ -19,9 +19,10 @@ Mask = NDArray[np.bool_]
 _LEAST_ROWS, _LEAST_SHARE = 12, 0.0005
 _ISOLATION = 10
 """A box holds this many times the rows of its shell."""
-_LEAST_HALF_WIDTH, _SHELL = 0.25, 0.4
-"""In the compressed space, where a step of 0.4 in a tail is a factor of 1.5."""
+_LEAST_HALF_WIDTH, _SHELL = 0.15, 0.35
+"""In the compressed space, where a step of 0.35 in a tail is a factor of 1.4."""
 _DEVIATIONS = 3.5
+_WIDE = 1.5
 _SEEDS, _SUSPECTS, _GROWTH_STEPS = 24, 256, 8
 
 
@@ -61,8 +62,9 @@ def find_groups(numbers: Floats, factors: Floats, largest_share: float) -> list[
     for box in _dense_boxes(suspects, least):
         if _stands_apart(box, suspects, least, most) and _stands_apart(box, points, least, most):
             box = _simplified(box, points, most)
+            if not _is_tail_of_a_spike(box, points):
+                groups.append(Box(*(centre + spread * np.sinh([box.low, box.high]))))
             points = points[~box.holds(points)]
-            groups.append(Box(*(centre + spread * np.sinh([box.low, box.high]))))
     return groups
 
 
@@ -70,9 +72,7 @@ def _dense_boxes(suspects: Floats, least: int) -> Iterator[Box]:
     """Boxes grown from the most crowded suspects. The highest scores are tried most finely."""
     picks = np.unique(np.geomspace(least, len(suspects) + least - 1, _SUSPECTS).astype(int))
     seeds = suspects[picks - least]
-    squares = (seeds**2).sum(axis=1)
-    distances = squares[:, None] + squares - 2 * seeds @ seeds.T
-    crowding = np.sort(distances, axis=1)[:, min(3, len(seeds) - 1)]
+    crowding = np.sort(_distances(seeds, seeds), axis=1)[:, min(5, len(seeds) - 1)]
     seeds = seeds[np.argsort(crowding, kind="stable")]
     for _ in range(_SEEDS):
         if not len(seeds):
@@ -82,9 +82,17 @@ def _dense_boxes(suspects: Floats, least: int) -> Iterator[Box]:
         yield box
 
 
+def _distances(seeds: Floats, points: Floats) -> Floats:
+    """Squared, and mostly in what makes each seed unusual: elsewhere a group may be wide."""
+    weights = seeds**4 + 1e-9
+    weights /= weights.sum(axis=1, keepdims=True)
+    own = (weights * seeds**2).sum(axis=1, keepdims=True)
+    return np.asarray(own - 2 * (weights * seeds) @ points.T + weights @ (points**2).T)
+
+
 def _grown(seed: Floats, suspects: Floats, least: int) -> Box:
-    nearest = np.argpartition(((suspects - seed) ** 2).sum(axis=1), least)[:least]
-    members = suspects[nearest]
+    (distances,) = _distances(seed[None], suspects)
+    members = suspects[np.argpartition(distances, least)[:least]]
     for _ in range(_GROWTH_STEPS):
         middle = members.mean(axis=0)
         half_width = np.maximum(_DEVIATIONS * members.std(axis=0), _LEAST_HALF_WIDTH)
@@ -104,6 +112,13 @@ def _stands_apart(box: Box, points: Floats, least: int, most: int) -> bool:
 
 def _is_isolated(inside: int, with_shell: int, most: int) -> bool:
     return inside <= most and (with_shell - inside + 1) * _ISOLATION <= inside
+
+
+def _is_tail_of_a_spike(box: Box, points: Floats) -> bool:
+    """A feature that is mostly one value, such as 0, stands apart whenever it is any other."""
+    excludes_centre = (box.low > 0) | (box.high < 0)
+    mostly_tied = (points == 0).mean(axis=0) > 0.5
+    return bool((mostly_tied & (box.high - box.low > _WIDE))[excludes_centre].all())
 
 
 def _simplified(box: Box, points: Floats, most: int) -> Box:

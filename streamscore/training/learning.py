@@ -16,7 +16,7 @@ Floats = NDArray[np.float64]
 Fit = Callable[[Rows, ModelSettings, int], Model]
 
 FOLDS = 4
-_SCARCE_ROWS = 500
+_SCARCE_ROWS = 100
 
 
 @dataclass(frozen=True, slots=True)

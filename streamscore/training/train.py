@@ -23,6 +23,8 @@ from streamscore.training.pools import SmallKeyPool, like_unknown_keys
 from streamscore.training.progress import Progress, silently
 from streamscore.training.reading import read_history
 
+_FEW_MODELS, _FEW_ROWS = 10, 500
+
 
 def train(
     data: object, config: Config, progress: Progress | None = None, *, fit: Fit = fitting.fit
@@ -100,5 +102,10 @@ class _Trainer:
         if settings.every:
             rows = int(history.seen.sum() if key is None else history.seen[key])
             settings = msgspec.structs.replace(settings, sample_size=-(-rows // settings.every))
-        thorough = key is not None and (len(history.keys) == 1 or settings.preset == "paper")
+        thorough = key is not None and (settings.preset == "paper" or self._is_cheap(key))
         return Learner(self._fit, settings, model.seed, thorough)
+
+    def _is_cheap(self, key: int) -> bool:
+        """Whether five fits for this key would hardly be felt."""
+        few = len(self._plan.own) <= _FEW_MODELS and self._history.seen[key] < _FEW_ROWS
+        return bool(few or len(self._history.keys) == 1)
