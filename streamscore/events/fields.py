@@ -9,6 +9,8 @@ from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple
 
+import numpy as np
+
 KAFKA_KEY = "$key"
 HEADER_PREFIX = "$header."
 
@@ -75,8 +77,8 @@ def member_of(container: object, member: str | int) -> object:
     """An object's member or an array's element. None if there is no such thing."""
     if isinstance(member, str):
         return container.get(member) if isinstance(container, (dict, Mapping)) else None
-    if isinstance(container, (list, tuple)) and -len(container) <= member < len(container):
-        return container[member]
+    if isinstance(container, (list, tuple, np.ndarray)):  # pandas holds lists as arrays
+        return container[member] if -len(container) <= member < len(container) else None
     return None
 
 

@@ -38,26 +38,37 @@ class Layout:
         self.key = tuple(map(parse_field, events.key_fields))
         self.time = parse_field(events.time) if events.time else None
         self.groupings = {name: keys.Grouping(groups) for name, groups in events.groups.items()}
-        self.fields = (*self.features, *self.categorical, *self.key, *filter(None, [self.time]))
+        others = (*self.categorical, *self.key, *filter(None, [self.time]))
+        self.fields = (*self.features, *others)
         self.paths = tuple(dict.fromkeys(field.path for field in self.fields))
         """The raw columns that `batch` needs."""
+        self.other_paths = tuple(dict.fromkeys(field.path for field in others))
+        """Those that it needs if it is handed the numbers."""
+        derived = any(field.function for field in self.features)
+        self.plain_features = () if derived else tuple(field.path for field in self.features)
+        """The columns that a source may hand over as the numbers, if they are numeric already."""
 
     def batch(
-        self, raw: Mapping[str, Column], refused: Mapping[int, Refusal] | None = None
+        self,
+        raw: Mapping[str, Column],
+        refused: Mapping[int, Refusal] | None = None,
+        numbers: Floats | None = None,
     ) -> Batch:
         """Build a batch from a column for each of `paths`, and the rows refused so far."""
         reading = Reading(raw, refused)
-        rows = len(raw[self.paths[0]])
-        numbers = np.empty((rows, len(self.features)))
-        for position, field in enumerate(self.features):
-            numbers[:, position] = reading.numbers(field)
+        if numbers is None:
+            numbers = np.empty((len(raw[self.paths[0]]), len(self.features)))
+            for position, field in enumerate(self.features):
+                numbers[:, position] = reading.numbers(field)
+        else:
+            numbers = np.array(numbers, np.float64, order="C")  # a copy: refused rows are blanked
         categories = tuple(map(reading.texts, self.categorical))
         times = reading.times(self.time) if self.time else None
         for row in _featureless(numbers, categories).tolist():
             reading.refused.setdefault(row, NO_FEATURES)
         if reading.refused:
             numbers[list(reading.refused)] = np.nan
-        key_column = keys.combine([self._key_part(raw, field) for field in self.key], rows)
+        key_column = keys.combine([self._key_part(raw, field) for field in self.key], len(numbers))
         return Batch(numbers, categories, key_column, times, dict(sorted(reading.refused.items())))
 
     def _key_part(self, raw: Mapping[str, Column], field: Field) -> Coded[str | None]:

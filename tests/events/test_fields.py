@@ -1,5 +1,6 @@
 """Field names, keys and absent values, through dicts and JSON alike."""
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -60,6 +61,11 @@ def test_a_field_name_finds_its_value(field, event, number):
 def test_a_path_that_leads_nowhere_is_absent(parent):
     rows = read([{"n": 1, "a": parent}], features=("n", "a.b"), categorical=("a.c[3]",))
     assert rows == [((), [1, None, None], None)]
+
+
+def test_a_numpy_array_in_a_dict_has_elements_and_a_length():
+    reader = DictReader(EventsConfig(features=("at[1]", "at[2]", "length(at)")))
+    assert rows_of(reader.batch([{"at": np.array([4, 5])}])) == [((), [5, None, 2], None)]
 
 
 def test_an_event_with_none_of_the_features_is_refused_but_one_category_is_enough():
