@@ -19,7 +19,7 @@ class AlertmanagerConfig(Section, frozen=True):
 
 
 class IncidentsConfig(Section, frozen=True):
-    quiet_seconds: Seconds = 60
+    quiet_seconds: Seconds = 300
     update_seconds: Seconds = 30
     max_open: Annotated[int, Meta(ge=1)] = 50
     alertmanager: AlertmanagerConfig | None = None

@@ -64,7 +64,8 @@ class Runs:
         return run
 
     def _key(self, likeness: Likeness) -> _Key:
-        key = self._keys[likeness.key] = self._keys.pop(likeness.key, None) or _Key()
+        key = self._keys.get(likeness.key) or self._keys.setdefault(likeness.key, _Key())
+        self._keys.move_to_end(likeness.key)
         if len(self._keys) > _MAX_KEYS:
             self._keys.popitem(last=False)
         return key

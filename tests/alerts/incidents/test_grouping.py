@@ -108,7 +108,7 @@ def test_a_backlog_read_partition_by_partition_gives_each_attack_one_incident():
 
 
 def test_an_incident_opens_is_updated_now_and_then_and_closes_when_nothing_arrives():
-    tracker, records = Tracker(IncidentsConfig()), []
+    tracker, records = Tracker(IncidentsConfig(quiet_seconds=60)), []
     for second in range(200):
         if second < 70:
             tracker.add(alert(START + second, seconds=1), Source("alerts", 0, second), second)

@@ -23,7 +23,7 @@ ALERTS = sorted(
     ],
     key=lambda alert: alert.time,
 )
-SETTINGS = IncidentsConfig(max_open=2)
+SETTINGS = IncidentsConfig(quiet_seconds=60, max_open=2)
 
 
 def run(kills):
