@@ -1,6 +1,7 @@
 """Putting what was learned for each route together as a bundle."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
 
 import numpy as np
@@ -8,10 +9,11 @@ from numpy.typing import NDArray
 
 from streamscore.bundle.bundle import OTHER_KEYS, Bundle, Group, Manifest, new_version
 from streamscore.bundle.routes import Routes
+from streamscore.bundle.statistics import Clusters, Recent, Statistics
 from streamscore.config.alerts import AlertsConfig
 from streamscore.config.root import Config
 from streamscore.model.calibration import fit_curve
-from streamscore.model.stack import ModelStack
+from streamscore.model.stack import Model, ModelStack
 from streamscore.scoring.thresholds import thresholds_for
 from streamscore.training.history import History
 from streamscore.training.learning import Floats, Learned
@@ -22,23 +24,34 @@ OWN_CURVE_ROWS = 50
 """Small keys with fewer rows than this share one rank curve."""
 
 
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """A bundle whose models are not yet stacked."""
+
+    manifest: Manifest
+    models: list[Model]
+    tables: tuple[Routes, Statistics, Clusters, Recent]
+
+    def finished(self) -> Bundle:
+        return Bundle(self.manifest, ModelStack.of(self.models), *self.tables)
+
+
 def check_thresholds(config: Config, history: History, plan: Plan) -> None:
     """Find a mistake in `alerts` now, rather than after every model is fitted."""
     names = [OTHER_KEYS, *(history.names[key] for key in plan.routed)]
     thresholds_for(config.alerts or AlertsConfig(), names, _rows(history, plan), history.days)
 
 
-def assemble(config: Config, history: History, plan: Plan, learned: Sequence[Learned]) -> Bundle:
+def assemble(config: Config, history: History, plan: Plan, learned: Sequence[Learned]) -> Draft:
     models = {id(each.model): each.model for each in learned}
-    routes = _routes(learned, list(models), len(plan.own), history.rows.numbers.shape[1])
-    return Bundle(
-        _manifest(config, history, plan, learned),
-        ModelStack.of(list(models.values())),
+    routes = _routes(learned, list(models), history.rows.numbers.shape[1])
+    tables = (
         routes,
         statistics_of(history, learned, routes, _rows(history, plan)),
         clusters_of(learned),
         recent_of(history, learned, plan.routed),
     )
+    return Draft(_manifest(config, history, plan, learned), list(models.values()), tables)
 
 
 def _rows(history: History, plan: Plan) -> NDArray[np.int64]:
@@ -79,14 +92,14 @@ def _groups(learned: Learned, route: int, key: str, features: Sequence[str]) -> 
         yield Group(f"{key}#{number}", route, ranges, float(incident.members.mean()), *span)
 
 
-def _routes(learned: Sequence[Learned], model_ids: list[int], own: int, features: int) -> Routes:
+def _routes(learned: Sequence[Learned], model_ids: list[int], features: int) -> Routes:
     slots = {model_id: slot for slot, model_id in enumerate(model_ids)}
     unscaled = np.zeros(features), np.ones(features)
     centres, spreads = zip(*(each.scale or unscaled for each in learned), strict=True)
     boxes = [incident.box for each in learned for incident in each.incidents]
     return Routes(
         np.array([slots[id(each.model)] for each in learned], np.int32),
-        np.array([not 1 <= route <= own for route in range(len(learned))]),
+        np.array([True, *(each.scale is not None for each in learned[1:])]),
         np.array(centres),
         np.array(spreads),
         *_curves(learned),

@@ -1,15 +1,14 @@
 """Which keys get a model of their own, and which share one."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from streamscore.config.root import Config
 from streamscore.training.history import History
 from streamscore.training.suitability import LEAST_ROWS
 
-MAX_MODELS = 10_000
 
-
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Plan:
     """Places in `History.keys`, the busiest first."""
 
@@ -19,7 +18,7 @@ class Plan:
     rare: list[int]
     """Keys that are treated as if they had never been seen."""
 
-    @property
+    @cached_property
     def routed(self) -> list[int]:
         """The keys of routes 1 and up."""
         return self.own + self.small
@@ -31,7 +30,7 @@ def plan_for(history: History, config: Config) -> Plan:
     for place in (-history.seen).argsort(kind="stable").tolist():
         key, rows = history.keys[place], len(history.places[place])
         least = LEAST_ROWS if history.names[place] in configured else config.training.own_model_rows
-        if not key or (rows >= least and any(key) and len(plan.own) < MAX_MODELS):
+        if not key or (rows >= least and any(key)):
             plan.own.append(place)
         elif rows >= LEAST_ROWS:
             plan.small.append(place)

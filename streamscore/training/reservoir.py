@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-MEMORY_BYTES = 192 * 2**20
+MEMORY_BYTES = 160 * 2**20
 ROWS_PER_KEY = 100_000
 _LOT_BITS = 44
 """A ticket is the key's number above this many random bits, so one sort orders every key."""
