@@ -1,6 +1,5 @@
 """The cluster, its topics and the delivery promise."""
 
-from collections.abc import Iterator
 from typing import Literal
 
 import msgspec
@@ -8,6 +7,8 @@ import msgspec
 from streamscore.config.kafka_properties import as_text, check_properties
 from streamscore.config.section import Section
 from streamscore.errors import UserError
+
+_MAY_BE_SECRET = ("properties", "registry", "registry_properties")
 
 
 class Topics(Section, frozen=True):
@@ -25,10 +26,11 @@ class Topics(Section, frozen=True):
 class _WithSecrets(Section, frozen=True):
     """Settings that can be printed without the values that may hold a credential."""
 
-    def __rich_repr__(self) -> Iterator[tuple[str, object]]:
-        for name, value in msgspec.structs.asdict(self).items():
-            hidden = value and name in ("properties", "registry", "registry_properties")
-            yield name, "[hidden]" if hidden else value
+    def __rich_repr__(self) -> list[tuple[str, object]]:
+        return [
+            (name, "[hidden]" if value and name in _MAY_BE_SECRET else value)
+            for name, value in msgspec.structs.asdict(self).items()
+        ]
 
     def __repr__(self) -> str:
         settings = ", ".join(f"{name}={value!r}" for name, value in self.__rich_repr__())

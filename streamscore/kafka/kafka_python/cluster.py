@@ -13,9 +13,9 @@ from streamscore.config.kafka import KafkaConfig
 from streamscore.kafka.client import Edge, UnavailableError
 from streamscore.kafka.kafka_python.failures import translated
 from streamscore.kafka.kafka_python.reader import KafkaPythonReader
-from streamscore.kafka.kafka_python.settings import build, read_settings
+from streamscore.kafka.kafka_python.settings import REQUEST_MS, build, read_settings
 from streamscore.kafka.kafka_python.writer import KafkaPythonWriter
-from streamscore.kafka.properties import REQUEST_SECONDS, without_secrets
+from streamscore.kafka.properties import without_secrets
 
 
 class _LastComplaint(logging.Handler):
@@ -40,7 +40,7 @@ class KafkaPythonCluster:
         self._settings = read_settings(kafka) | quiet
         brief = {
             "bootstrap_timeout_ms": seconds * 1000,
-            "request_timeout_ms": REQUEST_SECONDS * 1000,
+            "request_timeout_ms": REQUEST_MS,
         }
         _complaint.text = "no answer"
         try:

@@ -11,12 +11,10 @@ from streamscore.kafka.client import Owner, RebalancedError, UnavailableError
 from streamscore.kafka.kafka_python.failures import translated
 from streamscore.kafka.kafka_python.fetching import deliver_whole_batches
 from streamscore.kafka.kafka_python.records import RecordBatch, RecordBatches
-from streamscore.kafka.kafka_python.settings import build
-from streamscore.kafka.properties import REQUEST_SECONDS
+from streamscore.kafka.kafka_python.settings import REQUEST_MS, build
 from streamscore.kafka.records import Checkpoint, Records
 
 log = logging.getLogger(__name__)
-_REQUEST_MS = int(REQUEST_SECONDS * 1000)
 
 
 class KafkaPythonReader(ConsumerRebalanceListener):  # type: ignore[misc]
@@ -85,7 +83,7 @@ class KafkaPythonReader(ConsumerRebalanceListener):  # type: ignore[misc]
     def committed(self, partitions: Collection[int]) -> Mapping[int, Checkpoint]:
         with translated(self._reading):
             found = {
-                each.partition: self._consumer.committed(each, True, _REQUEST_MS)
+                each.partition: self._consumer.committed(each, True, REQUEST_MS)
                 for each in self._named(partitions)
             }
         return {
@@ -100,10 +98,10 @@ class KafkaPythonReader(ConsumerRebalanceListener):  # type: ignore[misc]
             for partition, at in checkpoints.items()
         }
         with translated(self._reading):
-            self._consumer.commit(offsets, _REQUEST_MS)
+            self._consumer.commit(offsets, REQUEST_MS)
 
     def close(self) -> None:
-        self._consumer.close(autocommit=False, timeout_ms=_REQUEST_MS)
+        self._consumer.close(autocommit=False, timeout_ms=REQUEST_MS)
 
     # These two run on the client's I/O thread, where nothing may wait for the broker, so they
     # only take notes for `_settle_assignment`.
@@ -135,6 +133,10 @@ class KafkaPythonReader(ConsumerRebalanceListener):  # type: ignore[misc]
         self._owned |= offsets.keys()
 
     def _fetch(self, seconds: float) -> list[RecordBatch]:
+        # The client forgets a join that outlasts a poll if new metadata was its cause, and then
+        # owns nothing for ever.
+        if self._consumer._coordinator.rejoining:
+            self._consumer._coordinator.request_rejoin()
         with translated(self._reading):
             try:
                 fetched = self._consumer.poll(seconds * 1000)

@@ -10,7 +10,9 @@ from kafka.coordinator.assignors.roundrobin import RoundRobinPartitionAssignor
 from streamscore.config.kafka import KafkaConfig
 from streamscore.errors import UserError
 from streamscore.kafka.kafka_python.security import SECURITY_PROPERTIES, security_settings
-from streamscore.kafka.properties import client_properties
+from streamscore.kafka.properties import REQUEST_SECONDS, client_properties
+
+REQUEST_MS = int(REQUEST_SECONDS * 1000)
 
 _ASSIGNORS = {
     "range": RangePartitionAssignor,

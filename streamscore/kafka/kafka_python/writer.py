@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from kafka import KafkaProducer
-from kafka.errors import KafkaTimeoutError
+from kafka.errors import KafkaError
 
 from streamscore.kafka.kafka_python.failures import translated
 from streamscore.kafka.kafka_python.settings import build
@@ -27,7 +27,8 @@ class KafkaPythonWriter:
         for topic in {message.topic for message in messages}:
             with translated(f"write to topic {topic!r}"):
                 sent = [self._send(message) for message in messages if message.topic == topic]
-                self._producer.flush()  # which raises no delivery error
+                with suppress(KafkaError):  # only the futures tell what was delivered
+                    self._producer.flush()
                 for future in sent:
                     future.get()
 
@@ -35,7 +36,7 @@ class KafkaPythonWriter:
         """Its own thread does that."""
 
     def close(self) -> None:
-        with suppress(KafkaTimeoutError):
+        with suppress(KafkaError):
             self._producer.close(timeout=0)
 
     def _send(self, message: Outgoing) -> Any:

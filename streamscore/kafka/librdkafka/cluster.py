@@ -10,7 +10,13 @@ from confluent_kafka import (
     TopicCollection,
     TopicPartition,
 )
-from confluent_kafka.admin import AdminClient, ConfigResource, NewTopic, OffsetSpec, ResourceType
+from confluent_kafka.admin import (  # type: ignore[attr-defined]
+    AdminClient,
+    ConfigResource,
+    NewTopic,
+    OffsetSpec,
+    ResourceType,
+)
 
 from streamscore.config.kafka import KafkaConfig
 from streamscore.kafka.client import Edge, UnavailableError
@@ -83,7 +89,7 @@ class LibrdkafkaCluster:
 
     def offsets(self, topic: str, partitions: Collection[int], at: Edge | int) -> dict[int, int]:
         if isinstance(at, Edge):
-            spec = OffsetSpec.earliest() if at is Edge.FIRST else OffsetSpec.latest()
+            spec = OffsetSpec.earliest() if at is Edge.FIRST else OffsetSpec.latest()  # type: ignore[no-untyped-call]
         else:
             spec = OffsetSpec.for_timestamp(at)
         stable = at is Edge.STABLE_END

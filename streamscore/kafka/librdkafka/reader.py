@@ -1,6 +1,7 @@
 """librdkafka's consumer as a `Reader`."""
 
 import logging
+import struct
 from collections.abc import Collection, Mapping
 
 from confluent_kafka import Consumer, KafkaError, KafkaException, Message, TopicPartition
@@ -26,9 +27,9 @@ class LibrdkafkaReader:
         self._topic = topic
         self._reading = f"read topic {topic!r}" + (f" in group {group!r}" if group else "")
         self._batch_records = batch_records(kafka)
-        self._incremental = settings["group.protocol"] == "consumer" or "cooperative" in (
-            settings.get("partition.assignment.strategy", "")
-        )
+        strategy = settings.get("partition.assignment.strategy", "")
+        self._newer_protocol = settings["group.protocol"] == "consumer"
+        self._incremental = self._newer_protocol or "cooperative" in strategy
         self._owned: set[int] = set()
         self._first: Message | None = None
         self._must_restart = self._must_rejoin = self._closing = False
@@ -44,6 +45,8 @@ class LibrdkafkaReader:
     def poll(self, seconds: float) -> Records:
         with translated(self._reading):
             self._recover()
+            if self._newer_protocol and not self.joined:  # an empty assignment isn't announced
+                self.joined = _epoch(self._consumer.consumer_group_metadata()) > 0
             # `consume` alone would wait for a full batch, and so add its timeout to the latency.
             self._first = self._consumer.poll(seconds)
             if self._first is None:
@@ -144,6 +147,10 @@ class LibrdkafkaReader:
 
     def _at(self, offsets: Mapping[int, int]) -> list[TopicPartition]:
         return [TopicPartition(self._topic, *start) for start in offsets.items()]
+
+
+def _epoch(membership: bytes) -> int:
+    return int(struct.unpack_from("=i", membership, len(b"CGMDv2:"))[0])
 
 
 def _checked(partitions: list[TopicPartition]) -> list[TopicPartition]:
