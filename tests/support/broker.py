@@ -13,7 +13,14 @@ from confluent_kafka import (
     Producer,
     TopicPartition,
 )
-from confluent_kafka.admin import AdminClient, NewTopic
+from confluent_kafka.admin import (
+    AdminClient,
+    AlterConfigOpType,
+    ConfigEntry,
+    ConfigResource,
+    NewPartitions,
+    NewTopic,
+)
 
 from tests.support.docker_kafka import docker_address, docker_runs
 from tests.support.java_kafka import FULL_JVM, LIGHT_JVM, java_nodes
@@ -64,16 +71,45 @@ class Broker:
     def create_topic(self, name="topic", partitions=3, config=None):
         """Create a topic whose name begins with `name`, and return the whole name."""
         topic = unique(name)
-        self.admin.create_topics([NewTopic(topic, partitions, config=config or {})])[topic].result()
-        eventually(lambda: len(self.partitions(topic)) == partitions, f"topic {topic}")
+        self._create([NewTopic(topic, partitions, config=config or {})])
         return topic
 
     def settings(self, partitions=3, **overrides):
         """A config's `kafka` section, with a new group and new topics."""
-        kinds = ("events", "alerts", "dead_letters", "incidents")
-        topics = {kind: self.create_topic(kind, partitions) for kind in kinds}
+        topics = {kind: unique(kind) for kind in ("events", "alerts", "dead_letters", "incidents")}
+        self._create([NewTopic(topic, partitions) for topic in topics.values()])
         section = {"bootstrap_servers": self.address, "group": unique("group"), "topics": topics}
         return section | overrides
+
+    def configure(self, topic, config):
+        entries = [
+            ConfigEntry(name, str(value), incremental_operation=AlterConfigOpType.SET)
+            for name, value in config.items()
+        ]
+        resource = ConfigResource("topic", topic, incremental_configs=entries)
+        self.admin.incremental_alter_configs([resource])[resource].result()
+
+        def applied():
+            found = self.admin.describe_configs([resource])[resource].result()
+            return all(found[name].value == str(value) for name, value in config.items())
+
+        eventually(applied, f"the config of {topic}")
+
+    def add_partitions(self, topic, total):
+        self.admin.create_partitions([NewPartitions(topic, total)])[topic].result()
+        eventually(lambda: len(self.partitions(topic)) == total, f"partitions of {topic}")
+
+    def delete_records(self, topic, partition, before):
+        for done in self.admin.delete_records([TopicPartition(topic, partition, before)]).values():
+            done.result()
+
+    def produce_transaction(self, topic, values, *, commit):
+        """Write to every partition in turn, then commit or abort."""
+        producer = self.producer({"transactional.id": unique("writer"), "retry.backoff.ms": 10})
+        producer.init_transactions()
+        producer.begin_transaction()
+        self._write(producer, topic, values, {})
+        (producer.commit_transaction if commit else producer.abort_transaction)()
 
     def producer(self, properties=None):
         return Producer(self._client | {"enable.idempotence": True} | (properties or {}))
@@ -93,13 +129,7 @@ class Broker:
             "on_delivery": lambda error, _: failures.append(error),
         }
         producer = self.producer(reporting | (properties or {}))
-        partitions = len(self.partitions(topic))
-        for row, value in enumerate(values):
-            payload = json.dumps(value).encode() if isinstance(value, dict) else value
-            producer.produce(topic, payload, **({"partition": row % partitions} | fields))
-            if row % 20_000 == 19_999:
-                producer.flush()
-        assert producer.flush(120) == 0
+        self._write(producer, topic, values, fields)
         assert not failures, failures[0]
 
     def read(self, topic, at_least=0):
@@ -130,6 +160,11 @@ class Broker:
         known = self._metadata(topic).topics[topic].partitions
         return [number for number, partition in known.items() if partition.leader >= 0]
 
+    def is_in_sync(self):
+        topics = self._metadata().topics.values()
+        partitions = [each for topic in topics for each in topic.partitions.values()]
+        return all(len(each.isrs) == len(self.nodes) for each in partitions)
+
     def committed(self, group, topic):
         """The group's committed offset for each partition that has one."""
         wanted = [TopicPartition(topic, number) for number in self.partitions(topic)]
@@ -137,11 +172,14 @@ class Broker:
             found = _retrying(lambda: consumer.committed(wanted, 5))
         return {each.partition: each.offset for each in found if each.offset >= 0}
 
-    def ends(self, topic):
-        with closing(self.consumer()) as consumer:
+    def ends(self, topic, isolation="read_committed"):
+        with closing(self.consumer(properties={"isolation.level": isolation})) as consumer:
             wanted = [TopicPartition(topic, number, -1) for number in self.partitions(topic)]
             found = _retrying(lambda: consumer.offsets_for_times(wanted, 5))
         return {each.partition: each.offset for each in found}
+
+    def has_open_transaction(self, topic):
+        return self.ends(topic) != self.ends(topic, "read_uncommitted")
 
     def lag(self, group, topic):
         committed = self.committed(group, topic)
@@ -149,6 +187,24 @@ class Broker:
 
     def wait_until_consumed(self, group, topic):
         eventually(lambda: self.lag(group, topic) == 0, f"{group} to commit all of {topic}")
+
+    def _create(self, topics):
+        for done in self.admin.create_topics(topics).values():
+            done.result()
+        eventually(
+            lambda: all(len(self.partitions(new.topic)) == new.num_partitions for new in topics),
+            "new topics",
+        )
+
+    def _write(self, producer, topic, values, fields):
+        partitions = len(self.partitions(topic))
+        producer.list_topics(topic, timeout=60)
+        for row, value in enumerate(values):
+            payload = json.dumps(value).encode() if isinstance(value, dict) else value
+            producer.produce(topic, payload, **({"partition": row % partitions} | fields))
+            if row % 20_000 == 19_999:
+                producer.flush()
+        assert producer.flush(120) == 0
 
     def _metadata(self, topic=None):
         return _retrying(lambda: self.admin.list_topics(topic, timeout=2))
