@@ -49,7 +49,8 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     excluded_rows: int
     distinct_keys: int
     days: float | None
-    """How long the history lasted, where events have a time."""
+    until: float | None
+    """How long the history lasted and when it ended, where events have a time."""
     groups: tuple[Group, ...]
     keys: tuple[Key | None, ...]
     """By route. The first is None."""

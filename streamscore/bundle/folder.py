@@ -89,12 +89,13 @@ class ModelFolder:
                 self._use(bundle.version)
             self._prune()
 
-    def promote(self, version: str, check: Callable[[], None] = lambda: None) -> None:
+    def promote(self, version: str, check: Callable[[Bundle], None] | None = None) -> None:
         """Put a version in use, unless `check` raises. No other writer acts in between."""
-        self.load(version)
+        self.place(version)
         with self._writing():
-            self.place(version)
-            check()
+            bundle = self.load(version)
+            if check:
+                check(bundle)
             self._use(version)
 
     def rollback(self) -> str:

@@ -1,6 +1,8 @@
 """What a trained version holds, for the terminal."""
 
-from collections.abc import Iterator, Sequence
+import json
+import math
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 import numpy as np
@@ -19,7 +21,7 @@ _KEYS_WITH_CLUSTERS, _SHOWN_CLUSTERS = 5, 10
 def print_training(bundle: Bundle) -> None:
     _print_origin(bundle)
     _print_keys(bundle, _busiest(bundle))
-    _print_groups(bundle.manifest.groups, _SHOWN_GROUPS)
+    _print_groups(bundle, bundle.manifest.groups, _SHOWN_GROUPS)
 
 
 def print_version(bundle: Bundle, key: str | None) -> None:
@@ -30,7 +32,7 @@ def print_version(bundle: Bundle, key: str | None) -> None:
     say(f"Features: {', '.join(events.feature_names)}.")
     _print_keys(bundle, routes)
     shown = set(routes)
-    _print_groups([group for group in bundle.manifest.groups if group.route in shown], None)
+    _print_groups(bundle, [group for group in bundle.manifest.groups if group.route in shown], None)
     for route in routes[:_KEYS_WITH_CLUSTERS]:
         _print_clusters(bundle, route, _SHOWN_CLUSTERS if key is None else None)
 
@@ -51,49 +53,69 @@ def _print_origin(bundle: Bundle) -> None:
 
 
 def _print_keys(bundle: Bundle, routes: list[int]) -> None:
-    days, rows = bundle.manifest.days, bundle.statistics.rows
-    scorer = Scorer(bundle)
-    alerts = scorer.expected_alert_rates * rows
-
-    def figures(some: list[int]) -> tuple[str, str]:
-        count, expected = rows[some].sum(), alerts[some].sum()
-        return f"{count:,}", _figure(expected / days if days else expected / max(count, 1) * 1e6)
-
-    def lines() -> Iterator[tuple[str, ...]]:
-        for route in routes[:_SHOWN_KEYS]:
-            count, expected = figures([route])
-            model = "own" if bundle.own_model[route] else FALLBACK
-            held_out = f"{bundle.statistics.calibration_rows[route]:,}"
-            threshold = f"{scorer.thresholds[route]:.9g}"
-            yield bundle.names[route], model, count, held_out, threshold, expected
-        for name, some in ((f"{len(routes) - _SHOWN_KEYS:,} more", routes[_SHOWN_KEYS:]),
-                           ("Total", routes if len(routes) > 1 else [])):  # fmt: skip
-            if some:
-                count, expected = figures(some)
-                yield name, f"{bundle.own_model[some].sum():,} own", count, "", "", expected
-
-    rate = "Alerts a day" if days else "Alerts a million"
-    results.print(table(["Key", "Model", "Rows", "Held out", "Threshold", rate], lines(), left=2))
-    if len(routes) > _SHOWN_KEYS:
+    scorer, rest = Scorer(bundle), routes[_SHOWN_KEYS:]
+    lines = [_key_line(scorer, route) for route in routes[:_SHOWN_KEYS]]
+    if rest:
+        lines.append(_sum_line(scorer, f"{len(rest):,} more", rest))
+    if len(routes) > 1:
+        lines.append(_sum_line(scorer, "Total", routes))
+    rate = "Alerts a day" if bundle.manifest.days else "Alerts a million"
+    results.print(table(["Key", "Model", "Rows", "Held out", "Threshold", rate], lines, left=2))
+    if rest:
         say("`streamscore models show --key KEY` shows any other key.")
     if UNKNOWN_ROUTE in routes:
         rare = bundle.manifest.distinct_keys - len(bundle.keys) + 1
         say(f"Keys with too few rows to be told apart, under {bundle.names[0]}: {rare:,}.")
 
 
-def _print_groups(groups: Sequence[Group], most: int | None) -> None:
+def _key_line(scorer: Scorer, route: int) -> tuple[str, ...]:
+    bundle = scorer.bundle
+    return (
+        bundle.names[route],
+        "own" if bundle.own_model[route] else FALLBACK,
+        f"{bundle.statistics.rows[route]:,}",
+        f"{bundle.statistics.calibration_rows[route]:,}",
+        f"{scorer.thresholds[route]:.9g}",
+        _expected_alerts(scorer, [route]),
+    )
+
+
+def _sum_line(scorer: Scorer, name: str, routes: list[int]) -> tuple[str, ...]:
+    own, rows = scorer.bundle.own_model[routes].sum(), scorer.bundle.statistics.rows[routes].sum()
+    return name, f"{own:,} own", f"{rows:,}", "", "", _expected_alerts(scorer, routes)
+
+
+def _expected_alerts(scorer: Scorer, routes: list[int]) -> str:
+    """In a day, or without a time in a million events."""
+    rows, days = scorer.bundle.statistics.rows[routes], scorer.bundle.manifest.days
+    alerts = scorer.expected_alert_rates[routes] @ rows
+    return _figure(alerts / (days or max(rows.sum(), 1) / 1e6))
+
+
+def _print_groups(bundle: Bundle, groups: Sequence[Group], most: int | None) -> None:
     if not groups:
         return
     say("Set aside as past incidents, so that a repeat alerts:")
     for group in groups[:most]:
-        ranges = ", ".join(
-            f"{name} {_figure(low)} to {_figure(high)}"
-            for name, (low, high) in group.ranges.items()
-        )
-        say(f"  {group.name}: {group.share:.2%} of its key's rows{_when(group)}, with {ranges}")
+        ranges = {name: _rounded_outward(*bounds) for name, bounds in group.ranges.items()}
+        entry = {"key": bundle.names[group.route], "features": ranges}
+        say(f"  {group.name}: {group.share:.2%} of its key's rows{_when(group)}")
+        say(f"    {json.dumps(entry, ensure_ascii=False)}")
     if most is not None and len(groups) > most:
         say(f"  and {len(groups) - most:,} more, which `streamscore models show` lists")
-    say("If one is normal, add its key and ranges to `training.normal`, and train again.\n")
+    say("If one is normal, list its line under `training.normal` and train again.\n")
+
+
+def _rounded_outward(low: float, high: float) -> tuple[float, float]:
+    """
+    >>> _rounded_outward(46_937.2, 63_371.9), _rounded_outward(1000.01234, 1000.03456)
+    ((46000, 64000), (1000.012, 1000.035))
+    """
+    digits = 1 - math.floor(math.log10(high - low or 1))
+    step = 10**-digits
+    return round(math.floor(low / step) * step, digits), round(
+        math.ceil(high / step) * step, digits
+    )
 
 
 def _when(group: Group) -> str:

@@ -23,6 +23,7 @@ _LEAST_HALF_WIDTH, _SHELL = 0.15, 0.35
 """In the compressed space, where a step of 0.35 in a tail is a factor of 1.4."""
 _DEVIATIONS = 3.5
 _WIDE = 1.5
+_FARTHEST = 350
 _SEEDS, _SUSPECTS, _GROWTH_STEPS = 24, 256, 8
 
 
@@ -56,7 +57,7 @@ def find_groups(numbers: Floats, factors: Floats, largest_share: float) -> list[
         return []
     centre, spread = centre_and_spread(numbers)
     with np.errstate(over="ignore"):
-        points = np.arcsinh(np.clip((numbers - centre) / spread, -1e150, 1e150))
+        points = np.clip(np.arcsinh((numbers - centre) / spread), -_FARTHEST, _FARTHEST)
     top = np.argsort(-factors, kind="stable")[: most * 3 // 2]
     suspects, groups = np.nan_to_num(points[top]), []
     for box in _dense_boxes(suspects, least):
@@ -96,7 +97,7 @@ def _grown(seed: Floats, suspects: Floats, least: int) -> Box:
     for _ in range(_GROWTH_STEPS):
         middle = members.mean(axis=0)
         half_width = np.maximum(_DEVIATIONS * members.std(axis=0), _LEAST_HALF_WIDTH)
-        box = Box(middle - half_width, middle + half_width)
+        box = Box(*np.clip([middle - half_width, middle + half_width], -_FARTHEST, _FARTHEST))
         held = suspects[box.holds(suspects)]
         if len(held) <= len(members):
             break

@@ -93,17 +93,17 @@ class Scorer:
         groups = groups_of(
             rows.numbers, routes, table.first_groups, table.group_lows, table.group_highs
         )
+        thresholds, fallback = self.thresholds.take(routes), table.fallback.take(routes)
         if refused := list(batch.refused):
             factors[refused] = ranks[refused] = np.nan
-            clusters[refused], groups[refused] = -1, 0
-        thresholds = self.thresholds.take(routes)
+            clusters[refused], groups[refused], fallback[refused] = -1, 0, False
         return BatchScores(
             outlier_factor=factors,
             rank=ranks,
             threshold=thresholds,
             alert=(ranks > thresholds) | (groups > 0),
             cluster=clusters,
-            fallback=table.fallback.take(routes),
+            fallback=fallback,
             model=Coded(routes, self._model_names),
             known_group=Coded(groups, self._group_names),
             refused=batch.refused,

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -71,6 +72,7 @@ def _manifest(config: Config, history: History, plan: Plan, learned: Sequence[Le
         excluded_rows=history.excluded_rows,
         distinct_keys=len(history.keys),
         days=history.days,
+        until=history.span[1] if history.span else None,
         groups=tuple(
             group
             for route, key in enumerate(plan.routed, start=1)
@@ -86,7 +88,7 @@ def _groups(learned: Learned, route: int, key: str, features: Sequence[str]) -> 
         box, times = incident.box, incident.times.tolist()
         ranges = {
             features[feature]: (float(box.low[feature]), float(box.high[feature]))
-            for feature in np.flatnonzero(box.bounded)
+            for feature in np.flatnonzero(box.bounded).tolist()
         }
         span = min(times, default=None), max(times, default=None)
         yield Group(f"{key}#{number}", route, ranges, float(incident.members.mean()), *span)
@@ -115,7 +117,5 @@ def _curves(learned: Sequence[Learned]) -> tuple[NDArray[np.int32], Floats]:
     held_out = [each.held_out for each, shared in zip(learned, shares, strict=True) if not shared]
     numbers = np.where(shares, len(held_out), np.cumsum(np.logical_not(shares)) - 1)
     if any(shares):
-        held_out.append(
-            np.concatenate([learned[route].held_out for route in np.flatnonzero(shares)])
-        )
+        held_out.append(np.concatenate([each.held_out for each in compress(learned, shares)]))
     return numbers.astype(np.int32), np.array(list(map(fit_curve, held_out)))

@@ -38,10 +38,16 @@ class History:
         return list(map(key_name, self.keys))
 
     @cached_property
-    def days(self) -> float | None:
-        """How long the history lasted, whatever a few events with a wrong clock claim."""
+    def span(self) -> tuple[float, float] | None:
+        """When the history began and ended, whatever a few events with a wrong clock claim."""
         times = self.times[~np.isnan(self.times)]
         if not len(times):
             return None
         first, last = np.quantile(times, [_STRAY_TIMES, 1 - _STRAY_TIMES])
-        return float(last - first) / (1 - 2 * _STRAY_TIMES) / SECONDS_A_DAY or None
+        beyond = (last - first) * _STRAY_TIMES / (1 - 2 * _STRAY_TIMES)
+        return float(first - beyond), float(last + beyond)
+
+    @property
+    def days(self) -> float | None:
+        first, last = self.span or (0, 0)
+        return (last - first) / SECONDS_A_DAY or None

@@ -6,6 +6,7 @@ the rows and their order alone, not on how they were cut into chunks.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,7 +34,7 @@ class Reservoir:
         self._slack = self.capacity // 4
         room = self.capacity + 2 * self._slack
         # Pages that are never written cost no memory.
-        self._columns = (
+        self._columns: tuple[NDArray[Any], ...] = (
             np.empty(room, np.int64),
             np.empty((room, features)),
             np.empty((room, categoricals), np.int32),
@@ -60,7 +61,7 @@ class Reservoir:
         for start in range(0, len(keys), step):
             part = slice(start, start + step)
             drawn = start + np.flatnonzero(tickets[part] <= self._cutoffs[keys[part]])
-            offered = (tickets, numbers, categories, times)
+            offered: tuple[NDArray[Any], ...] = (tickets, numbers, categories, times)
             for column, values in zip(self._columns, offered, strict=True):
                 column[self._held : self._held + len(drawn)] = values[drawn]
             self._held += len(drawn)

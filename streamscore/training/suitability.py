@@ -56,8 +56,8 @@ def require_few_categories(events: EventsConfig, counts: Sequence[int]) -> None:
 def require_fields_present(events: EventsConfig, history: History) -> None:
     numbers, categories = history.rows.numbers, history.rows.categories
     never = [
-        *np.isnan(numbers).all(axis=0),
-        *(categories == ABSENT).all(axis=0),
+        *np.all(np.isnan(numbers), axis=0),
+        *np.all(np.equal(categories, ABSENT), axis=0),
         *(not any(parts) for parts in zip(*history.keys, strict=True)),
         events.time is not None and np.isnan(history.times).all(),
     ]

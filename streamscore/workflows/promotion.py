@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from streamscore.bundle.bundle import Bundle
 from streamscore.bundle.folder import ModelFolder
 from streamscore.config.files import FilesConfig
 from streamscore.errors import UserError
@@ -46,14 +47,19 @@ def promote(
     chosen = version or max(models.versions(), default=None) or models.current()
     promotion = Promotion(chosen, None, ())
 
-    def check() -> None:
+    def check(candidate: Bundle) -> None:
         nonlocal promotion
         current = next(reversed(models.promoted()), None)
         findings: tuple[Finding, ...] = ()
-        if current not in (None, chosen) and not force:
-            findings = check_against(models.load(chosen), models.load(current), data, files)
+        if current is not None and current != chosen and not force:
+            try:
+                in_use = models.load(current)
+            except UserError as error:
+                findings = (Finding("Comparable", False, str(error)),)
+            else:
+                findings = check_against(candidate, in_use, data, files)
             if not all(finding.passed for finding in findings):
-                raise CheckFailedError(models.path, chosen, str(current), findings)
+                raise CheckFailedError(models.path, chosen, current, findings)
         promotion = Promotion(chosen, current, findings)
 
     models.promote(chosen, check)

@@ -18,7 +18,7 @@ from streamscore.scoring.scorer import Scorer
 
 _AMPLE_ROWS, _LEAST_HISTORY = 10_000, 0.1
 _MOST_LOST_TRAFFIC = 0.2
-_MOST_EXCESS = 3
+_MOST_EXCESS, _MOST_ALERTS = 3, 0.05
 _LEAST_DETECTION = 0.5
 _FAULT_SIZE = 10
 """In distances from the first to the last decile."""
@@ -36,7 +36,7 @@ def check_against(
 ) -> tuple[Finding, ...]:
     if changed := differences(candidate.events, current.events):
         return (Finding("Same events", False, changed),)
-    newer = max(candidate, current, key=lambda bundle: bundle.version)
+    newer = max(candidate, current, key=lambda each: (each.manifest.until or 0, each.version))
     batches = [_remembered(newer)] if data is None else _read(data, candidate, files)
     new, old = _Trial(Scorer(candidate)), _Trial(Scorer(current))
     for batch in batches:
@@ -104,7 +104,7 @@ def _keeps_keys(candidate: Bundle, current: Bundle) -> Finding:
 
 
 def _no_flood(new: _Trial, old: _Trial) -> Finding:
-    allowed = _MOST_EXCESS * new.expected
+    allowed = min(_MOST_EXCESS * new.expected, _MOST_ALERTS * new.events)
     passed = new.alerts <= allowed + 3 * sqrt(allowed) + 1 or new.alert_rate <= old.alert_rate
     return Finding(
         "No flood",

@@ -47,10 +47,12 @@ def train(
         bundle = api.train(source, settings, curate=curate, progress=progress, **refusing)
     folder.add(bundle)
     model_reports.print_training(bundle)
+    version = bundle.version
+    del bundle  # The check loads two more, and each may be large.
     if not promote and (notice := folder.notice()):
         version_reports.say(notice)
         return
     try:
-        version_reports.print_promotion(promotion.promote(output, bundle.version, force=force))
+        version_reports.print_promotion(promotion.promote(output, version, force=force))
     except promotion.CheckFailedError as failure:
         version_reports.say(str(failure))
