@@ -48,9 +48,8 @@ def _show_tables(summary: Summary, outcomes: list[Outcome]) -> None:
 
 
 def _versions(outcomes: list[Outcome]) -> Table:
-    rows = [
+    columns = [
         (
-            each.version,
             number(each.scored),
             number(each.alerts),
             percent(each.alert_rate),
@@ -59,7 +58,8 @@ def _versions(outcomes: list[Outcome]) -> Table:
         )
         for each in outcomes
     ]
-    return table(("Version", "Scored", "Alerts", "Rate", "A day", "Incidents"), rows)
+    names = ("Scored", "Alerts", "Alert rate", "Alerts a day", "Incidents")
+    return table(("", *(each.version for each in outcomes)), zip(names, *columns, strict=True))
 
 
 def _keys(summary: Summary) -> Table:
@@ -86,4 +86,4 @@ def _detectors(quality: Quality) -> Table:
     title = f"{quality.anomalies:,} anomalies; {quality.normal:,} normal rows, labelled {normal}"
     if quality.left_out:
         title += f"; {quality.left_out:,} left out"
-    return table(("Detector", "ROC-AUC", "Avg precision", "Precision", "Recall"), rows, title=title)
+    return table(("Detector", "ROC-AUC", "AP", "Precision", "Recall"), rows, title=title)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from math import isnan, nan
 
@@ -23,8 +23,9 @@ from streamscore.events.inputs.piece import Piece
 from streamscore.events.layout import Layout
 from streamscore.events.sources import read_pieces
 from streamscore.kafka.records import Record
+from streamscore.model.rows import Rows
 from streamscore.scoring.scorer import Scorer
-from streamscore.scoring.scores import Scores, joined
+from streamscore.scoring.scores import BatchScores, Scores, joined
 
 Floats = NDArray[np.float64]
 
@@ -40,8 +41,8 @@ class Run:
     """Epoch seconds, NaN where absent. None if no row has a time."""
     refused: Counter[str]
     first_refusal: str | None
-    batches: list[Batch] = field(repr=False)
-    """Kept only where there are labels, for the yardstick."""
+    features: list[Rows]
+    """One for each batch. Kept only where there are labels, for the yardstick."""
 
     @cached_property
     def scored(self) -> NDArray[np.bool_]:
@@ -57,8 +58,8 @@ def backtest(
     progress: Callable[[int], None],
 ) -> list[Run]:
     """Score the data with each version, reading it once, as standard input demands."""
-    runners = [_Runner(scorers[0], rate, keep_batches=labels is not None)]
-    runners += [_Runner(scorer, rate, keep_batches=False) for scorer in scorers[1:]]
+    runners = [_Runner(scorers[0], rate, keep_features=labels is not None)]
+    runners += [_Runner(scorer, rate, keep_features=False) for scorer in scorers[1:]]
     for piece in filter(len, read_pieces(data, files, runners[0].layout.paths)):
         for runner in runners:
             runner.add(piece)
@@ -69,14 +70,14 @@ def backtest(
 
 
 class _Runner:
-    def __init__(self, scorer: Scorer, rate: float | None, *, keep_batches: bool) -> None:
+    def __init__(self, scorer: Scorer, rate: float | None, *, keep_features: bool) -> None:
         self.layout = Layout(scorer.bundle.events)
         self.rows = 0
-        self._scorer, self._rate, self._keep_batches = scorer, rate, keep_batches
+        self._scorer, self._rate, self._keep_features = scorer, rate, keep_features
         self._maker = AlertMaker(scorer, "evaluate", TrafficCounter())
         self._scores: list[Scores] = []
         self._times: list[Floats] = []
-        self._batches: list[Batch] = []
+        self._features: list[Rows] = []
         self._alerts: list[Alert] = []
         self._refused: Counter[str] = Counter()
         self._first_refusal: str | None = None
@@ -85,10 +86,10 @@ class _Runner:
     def add(self, piece: Piece) -> None:
         batch = piece.batch(self.layout)
         scores = self._scorer.score_batch(batch)
-        self._scores.append(scores)
+        self._scores.append(scores.without_rows())
         self._alerts += self._alerts_of(batch, scores)
-        if self._keep_batches:
-            self._batches.append(batch)
+        if self._keep_features:
+            self._features.append(scores.rows)
         if batch.refused and not self._refused:
             self._first_refusal = Chunk(batch, {}, piece, self.layout).describe(min(batch.refused))
         self._refused.update(refusal.cause.value for refusal in batch.refused.values())
@@ -108,10 +109,10 @@ class _Runner:
             None if times is None or np.isnan(times).all() else times,
             self._refused,
             self._first_refusal,
-            self._batches,
+            self._features,
         )
 
-    def _alerts_of(self, batch: Batch, scores: Scores) -> list[Alert]:
+    def _alerts_of(self, batch: Batch, scores: BatchScores) -> list[Alert]:
         arrivals = self._arrivals(batch)
         if arrivals is not None:
             self._times.append(arrivals)

@@ -4,6 +4,7 @@ from math import ceil, log10
 
 import numpy as np
 
+from streamscore.evaluation import yardstick
 from streamscore.evaluation.breakdowns import AtThreshold
 from streamscore.evaluation.plot import Plot, Scale, Tick
 from streamscore.evaluation.quality import INSPECTED, Quality
@@ -17,7 +18,7 @@ def alerts_over_time(timeline: Timeline) -> Plot:
     stacked = np.cumsum([[0] * len(timeline.events), *(s.alerts for s in timeline.series)], axis=0)
     plot = Plot(_time_scale(timeline), _count_scale(stacked.max()), width=1080, height=210)
     for layer, series in enumerate(timeline.series):
-        name, style = series.key or "the other keys", f"c{layer}" if series.key else "rest"
+        name, style = series.key or "the rest", f"c{layer}" if series.key else "rest"
         plot.legend.append((name, style))
         for position in np.flatnonzero(series.alerts).tolist():
             start = timeline.start + position * timeline.step
@@ -57,7 +58,10 @@ def coverage(quality: Quality) -> Plot:
     anomalous = quality.anomalies / (quality.anomalies + quality.normal)
     best = [(log10(share), min(share / anomalous, 1)) for share in INSPECTED.tolist()]
     plot.add_line(best, "guide", "the best possible")
-    for position, detector in enumerate(quality.detectors):
+    forests = [each for each in quality.detectors if each.name.startswith(yardstick.NAME)]
+    versions = quality.detectors[: -len(forests)]
+    best_forest = max(forests, key=lambda each: each.roc_auc or 0)
+    for position, detector in enumerate([*versions, best_forest]):
         points = [(log10(inspected), found) for inspected, found in detector.coverage]
         plot.add_line(points, f"c{position}", detector.name)
     return plot

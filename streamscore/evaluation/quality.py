@@ -9,7 +9,8 @@ from sklearn.metrics import auc, average_precision_score, roc_curve
 
 from streamscore.evaluation.backtest import Run
 from streamscore.evaluation.labels import Labels
-from streamscore.evaluation.yardstick import isolation_scores
+from streamscore.evaluation.yardstick import Routed, isolation_scores
+from streamscore.model.rows import Rows
 
 Mask = NDArray[np.bool_]
 
@@ -56,12 +57,15 @@ def quality_of(runs: Sequence[Run], labels: Labels) -> Quality:
     scored = np.logical_and.reduce([run.scored for run in runs])
     rows = scored & (labels.normal | labels.anomalous)
     anomalous = labels.anomalous[rows]
+    names = [run.scorer.bundle.version for run in runs] if len(runs) > 1 else ["streamscore"]
     detectors = [
-        _detector(run.scorer.bundle.version, _order(run, rows), run.scores.alert[rows], anomalous)
-        for run in runs
+        _detector(name, _order(run, rows), run.scores.alert[rows], anomalous)
+        for name, run in zip(names, runs, strict=True)
     ]
     if detectors[0].roc_auc is not None:
-        for name, scores in isolation_scores(main.batches, main.scores.route, scored).items():
+        features = Rows(*map(np.concatenate, zip(*main.features, strict=True)))
+        events = Routed(features.take(scored), main.scores.route[scored])
+        for name, scores in isolation_scores(events, main.scorer.bundle.recent):
             labelled = scores[rows[scored]]
             alert = _highest(labelled, detectors[0].alerts)
             detectors.append(_detector(name, labelled, alert, anomalous))

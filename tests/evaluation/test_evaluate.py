@@ -54,11 +54,23 @@ def test_quality_is_what_scikit_learn_computes_for_both_detectors(bundle):
     truth = np.array(data["label"]) != "normal"
     scores = Scorer(bundle).score(data)
     table = np.column_stack([data["sent"], data["received"]])
-    isolation = -IsolationForest(random_state=0).fit(table).score_samples(table)
+    dns = np.array(data["service"]) == "dns"
 
-    ours, forest, per_key = evaluate(data, bundle, label="label").quality.detectors
+    def isolation(rows, learned):
+        return -IsolationForest(random_state=0).fit(learned).score_samples(rows)
 
-    for detector, expected in ((ours, scores.rank), (forest, isolation)):
+    keyed = np.zeros(ROWS)
+    for rows in (dns, ~dns):
+        keyed[rows] = isolation(table[rows], table[rows])
+
+    ours, on_history, _, forest, per_key = evaluate(data, bundle, label="label").quality.detectors
+
+    for detector, expected in [
+        (ours, scores.rank),
+        (on_history, isolation(table, bundle.recent.numbers)),
+        (forest, isolation(table, table)),
+        (per_key, keyed),
+    ]:
         assert detector.roc_auc == pytest.approx(roc_auc_score(truth, expected), abs=1e-3)
         precision = average_precision_score(truth, expected)
         assert detector.average_precision == pytest.approx(precision, abs=1e-3)

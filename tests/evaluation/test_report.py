@@ -74,7 +74,7 @@ def test_a_browser_shows_every_part_and_users_text_stays_text(timeless, tmp_path
     assert f"sent{HOSTILE}" in page.text["alerts"]
     assert f"zone{HOSTILE}" in page.text["alerts"]
     assert timeless.version in page.text["comparison"]
-    assert page.tags["coverage"].count("polyline") == 5
+    assert page.tags["coverage"].count("polyline") == 4
     assert page.tags["precision"].count("polyline") == 2
     assert page.tags["ranks"].count("rect") == 20
     assert not {"img", "script", "link"} & {tag for tags in page.tags.values() for tag in tags}
