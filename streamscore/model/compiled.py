@@ -30,7 +30,7 @@ def compiled(function: Function) -> Function:
 
 def routine(function: Function) -> Function:
     """A part of compiled code. It allocates nothing, so it needn't count references to arrays."""
-    return register_jitable(_nrt=False, **_OPTIONS)(function)
+    return register_jitable(_nrt=False, forceinline=True, **_OPTIONS)(function)
 
 
 @cache

@@ -7,6 +7,7 @@ from streamscore.model.simd import (
     Vector,
     clamp,
     exponent,
+    keep_rolled,
     mantissa,
     multiply_add,
     spread,
@@ -38,17 +39,21 @@ def sigmoid(drive: Vector) -> Vector:
 @routine
 def staircase(drive: Vector, levels: int, sharpness: float) -> Vector:
     """Rises from 0 to 1 in `levels` flat treads, with a riser at each multiple of 1 / levels."""
-    risers = spread(0.0)
-    for riser in range(1, levels):
-        risers += tanh((drive - riser / levels) * sharpness)
+    risers, ahead = spread(0.0), drive * sharpness
+    for _ in range(1, levels):
+        keep_rolled()
+        ahead -= sharpness / levels
+        risers += tanh(ahead)
     return multiply_add(risers, 0.5 / (levels - 1), 0.5)
 
 
 @routine
 def staircase_slope(drive: Vector, levels: int, sharpness: float) -> Vector:
-    slopes = spread(0.0)
-    for riser in range(1, levels):
-        height = tanh((drive - riser / levels) * sharpness)
+    slopes, ahead = spread(0.0), drive * sharpness
+    for _ in range(1, levels):
+        keep_rolled()
+        ahead -= sharpness / levels
+        height = tanh(ahead)
         slopes += 1.0 - height * height
     return slopes * (0.5 * sharpness / (levels - 1))
 

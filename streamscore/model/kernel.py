@@ -3,12 +3,13 @@
 import math
 
 import numpy as np
+from numba import carray
 from numpy.typing import NDArray
 
 from streamscore.model.compiled import compiled, routine
 from streamscore.model.errors import BLOCK, judge, verdict_of
 from streamscore.model.layout import CATEGORICAL, MODEL, NETWORK, STACK, START, START_WORDS, Words
-from streamscore.model.simd import LANES, Pointer, address, aligned, record_at
+from streamscore.model.simd import LANES, Pointer, address, aligned, local, record_at
 from streamscore.model.surprise import error_for, examine, find_levels
 
 Reals = NDArray[np.float64]
@@ -36,10 +37,12 @@ def score_rows(
 @compiled
 def score_event(words: Words, numbers: Reals, categories: Codes, slot: int) -> tuple[float, int]:
     """The outlier factor and cluster of one event, whose arrays have one dimension."""
-    slots = np.empty(1, np.int32)
-    slots[0] = slot
-    rows = numbers.reshape(1, len(numbers)), categories.reshape(1, len(categories))
-    factors, clusters = score_rows(words, rows[0], rows[1], slots)
+    row, codes = numbers.reshape(1, len(numbers)), categories.reshape(1, len(categories))
+    _check(words, row, codes, carray(local(np.int32(slot)), 1))
+    events, factors = carray(local(0), 1), carray(local(0.0), 1)
+    clusters = carray(local(np.int32(0)), 1)
+    scratch = np.empty(scratch_floats(words, 1), np.float32)
+    _score_block(model_at(words, slot), row, codes, events, scratch, factors, clusters)
     return factors[0], clusters[0]
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from streamscore.model.compiled import routine
 from streamscore.model.curves import sigmoid, staircase, tanh
 from streamscore.model.matrix import Matrix, multiply, row_of
-from streamscore.model.simd import LANES, Pointer, load, padded, store
+from streamscore.model.simd import LANES, Pointer, keep_rolled, load, padded, store
 
 Widths = tuple[int, int, int, int, int]
 """The units in each layer: inputs, encoder, middle, decoder, outputs."""
@@ -71,20 +71,23 @@ def signals_at(start: Pointer, widths: Widths, rows: int) -> Signals:
 @routine
 def forward(design: Design, layers: Layers, signals: Signals, rows: int, sharpness: float) -> None:
     """Fill in every signal from `signals.inputs`."""
-    inputs, encoded, drive, code, decoded, outputs = signals
-    features, encoder, middle, decoder, _ = design.widths
-    _dense(inputs, layers[0], encoded, (rows, features, encoder))
-    _apply_tanh(encoded, rows)
-    _dense(encoded, layers[1], drive, (rows, encoder, middle))
-    for at in range(0, rows * drive.stride, LANES):
-        height = staircase(load(drive.start + at), design.levels, sharpness)
-        store(code.start + at, (height - design.code_centre) * design.code_gain)
-    _dense(code, layers[2], decoded, (rows, middle, decoder))
-    _apply_tanh(decoded, rows)
-    _dense(decoded, layers[3], outputs, (rows, decoder, features))
-    if design.sigmoid_output:
-        for at in range(0, rows * outputs.stride, LANES):
-            store(outputs.start + at, sigmoid(load(outputs.start + at)))
+    sources = (signals.inputs, signals.encoded, signals.code, signals.decoded)
+    targets = (signals.encoded, signals.drive, signals.decoded, signals.outputs)
+    for layer in range(4):
+        weights, target = layers[layer], targets[layer]
+        shape = (rows, design.widths[layer], design.widths[layer + 1])
+        multiply(sources[layer], 1, weights, Matrix(row_of(weights, shape[1]), 0), target, shape)
+        size = rows * target.stride
+        if layer == 1:
+            for at in range(0, size, LANES):
+                height = staircase(load(target.start + at), design.levels, sharpness)
+                store(signals.code.start + at, (height - design.code_centre) * design.code_gain)
+        elif layer < 3:
+            for at in range(0, size, LANES):
+                store(target.start + at, tanh(load(target.start + at)))
+        elif design.sigmoid_output:
+            for at in range(0, size, LANES):
+                store(target.start + at, sigmoid(load(target.start + at)))
 
 
 @routine
@@ -93,17 +96,7 @@ def cluster_of(design: Design, code: Pointer) -> int:
     top = design.levels - 1
     cluster = 0
     for unit in range(design.widths[2]):
+        keep_rolled()
         level = (code[unit] * (1 / design.code_gain) + design.code_centre) * top
         cluster = cluster * design.levels + min(max(int(level + 0.5), 0), top)
     return cluster
-
-
-@routine
-def _dense(source: Matrix, layer: Matrix, target: Matrix, shape: tuple[int, int, int]) -> None:
-    multiply(source, 1, layer, Matrix(row_of(layer, shape[1]), 0), target, shape)
-
-
-@routine
-def _apply_tanh(signal: Matrix, rows: int) -> None:
-    for at in range(0, rows * signal.stride, LANES):
-        store(signal.start + at, tanh(load(signal.start + at)))

@@ -68,14 +68,22 @@ def _call(builder: Any, name: str, *vectors: Any) -> Any:
     return builder.call(function, vectors)
 
 
+def _forbid_unrolling(builder: Any) -> None:
+    """Loops here turn a few times, so unrolling only adds set-up and spills.
+
+    LLVM leaves a loop alone if it holds a convergent call. This one makes no machine code.
+    """
+    kind = ir.FunctionType(ir.VoidType(), [])
+    nothing = cgutils.get_or_insert_function(builder.module, kind, "llvm.sideeffect")
+    builder.call(nothing, [], attrs=["convergent"])
+
+
+keep_rolled = _instruction(types.none())(_forbid_unrolling)
 _unary, _binary = _vector(_vector), _vector(_vector, _vector)
 _instruction(_binary, operator.add, operator.iadd)(ir.IRBuilder.fadd)
 _instruction(_binary, operator.sub, operator.isub)(ir.IRBuilder.fsub)
 _instruction(_binary, operator.mul)(ir.IRBuilder.fmul)
 _instruction(_binary, operator.truediv)(ir.IRBuilder.fdiv)
-_instruction(_pointer(_pointer, types.intp), operator.add, operator.iadd)(
-    lambda builder, pointer, floats: builder.gep(pointer, [floats])
-)
 
 spread = _instruction(_unary)(lambda _, number: number)
 sqrt = _instruction(_unary)(lambda builder, vector: _call(builder, "sqrt", vector))
@@ -91,6 +99,12 @@ def multiply_add(builder: Any, left: Any, right: Any, addend: Any) -> Any:
 def clamp(builder: Any, vector: Any, low: Any, high: Any) -> Any:
     raised = builder.select(builder.fcmp_ordered(">", vector, low), vector, low)
     return builder.select(builder.fcmp_ordered("<", raised, high), raised, high)
+
+
+@_instruction(_pointer(_pointer, types.intp), operator.add, operator.iadd)
+def _advance(builder: Any, pointer: Any, floats: Any) -> Any:
+    _forbid_unrolling(builder)
+    return builder.gep(pointer, [floats])
 
 
 @_instruction(_pointer(_pointer))
@@ -153,6 +167,17 @@ def _record_at(_: Any, pointer: Any, dtype: Any) -> Any:
     return dtype.dtype(pointer, dtype), emit
 
 
+def _local(_: Any, number: Any) -> Any:
+    """A pointer to a copy of `number` on the stack, where it costs no allocation."""
+    kind = types.unliteral(number)
+
+    def emit(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
+        return cgutils.alloca_once_value(builder, arguments[0])
+
+    return types.CPointer(kind)(kind), emit
+
+
+local: Instruction = intrinsic(_local)
 address: Instruction = intrinsic(_address)
 record_at: Instruction = intrinsic(_record_at)
 

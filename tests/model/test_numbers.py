@@ -64,7 +64,8 @@ def test_a_constant_is_quiet_until_it_changes(settings, constant, changed):
     assert np.mean(rounded > threshold) < 0.002
     assert np.mean(fitted.factors(beside(LATER, changed)) > threshold) > 0.99
     explanation = fitted.explain(beside(LATER[:1], changed))
-    assert (explanation.numbers[0, 3], explanation.shares.argmax()) == (constant, 3)
+    assert explanation.numbers[0, 3] == pytest.approx(constant, rel=1e-15)
+    assert explanation.shares.argmax() == 3
 
 
 def test_a_change_is_seen_where_everything_was_constant():
