@@ -10,7 +10,7 @@ from pyarrow import csv
 import streamscore
 from benchmarks.data import public_data
 from benchmarks.tables import print_table
-from streamscore.events.sources import read_batches
+from streamscore.events.dicts import DictReader
 from streamscore.stream.drift.window import SHIFTED, DriftWindow
 
 ELEC2_FEATURES = ["nswprice", "nswdemand", "vicprice", "vicdemand", "transfer"]
@@ -62,12 +62,12 @@ def nab(*, shuffled: bool, group: str | None = None) -> list[Reading]:
 
 def _readings(bundle, stream: pa.Table, clock: np.ndarray) -> Iterator[Reading]:
     """Read the window after each batch, for the keys that were in the batch."""
-    scorer = streamscore.Scorer(bundle)
+    reader, scorer = DictReader(bundle.events), streamscore.Scorer(bundle)
     window = DriftWindow(scorer, WINDOW_ROWS)
     _, starts = np.unique(clock // BATCH_ROWS, return_index=True)
     for start, end in zip(starts, [*starts[1:], len(stream)], strict=True):
-        (chunk,) = read_batches(stream[start:end], bundle.events)
-        scores, now = scorer.score_batch(chunk.batch), int(clock[end - 1])
+        batch, now = reader.batch(stream[start:end].to_pylist()), int(clock[end - 1])
+        scores = scorer.score_batch(batch)
         window.add(scores, now)
         drift = window.read(now)
         for row in np.flatnonzero(np.isin(drift.routes, scores.route)):

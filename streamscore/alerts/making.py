@@ -44,7 +44,7 @@ class AlertMaker:
         self._key_fields = scorer.bundle.events.key_fields
         features = scorer.bundle.events.feature_names
         self._features = np.array(features, object)
-        self._shown = np.array([may_carry(scorer.event_fields, name) for name in features])
+        self._withheld = np.array([not may_carry(scorer.event_fields, name) for name in features])
 
     def alerts(
         self,
@@ -94,10 +94,10 @@ class AlertMaker:
         return missing
 
     def _reasons(self, explained: Explanation) -> Iterator[tuple[Reason, ...]]:
+        observed, expected = explained.observed.copy(), explained.expected.copy()
         # A reconstruction lies close to the value, so it is withheld along with it.
-        shown = self._shown[explained.feature]
-        observed = np.where(shown, explained.observed, None)
-        expected = np.where(shown, explained.expected, None)
+        withheld = self._withheld[explained.feature]
+        observed[withheld] = expected[withheld] = None
         # JSON has no infinity, and null would read as absent.
         observed[observed == math.inf] = sys.float_info.max
         observed[observed == -math.inf] = -sys.float_info.max

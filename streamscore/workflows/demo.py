@@ -27,29 +27,31 @@ from streamscore.workflows import traffic
 class Tally:
     """Counts go by planted incident, and by None for normal events."""
 
-    stage: str = "Training one model for each service"
+    stage: str = "Training a model for each service (the first run also compiles code)"
     sent: Counter[str | None] = field(default_factory=Counter)
     alerted: Counter[str | None] = field(default_factory=Counter)
     alerts: list[tuple[Alert, str | None]] = field(default_factory=list)
 
 
-def run_demo(tally: Tally, rate: int, seconds: float, stop: threading.Event) -> None:
+def run_demo(tally: Tally, rate: int, seconds: float) -> None:
     """Keep `tally` up to date, for another thread to draw."""
     with TemporaryDirectory() as models, embedded_cluster() as kafka:
         config = Config(events=traffic.EVENTS, kafka=kafka)
         train(traffic.history(), config).save(models)
-        tally.stage = "Starting the service (the first run compiles it)"
-        with _serving(config, ModelFolder(models)) as service, _reading(kafka) as alerts:
-            while not service.ready() and not stop.wait(0.1):
-                pass
+        tally.stage = "Starting the service"
+        shell = Shell(threading.Event())
+        with ThreadPoolExecutor() as threads, _reading(kafka) as alerts, _stopping(shell.stop):
+            service = _Service(
+                shell, threads.submit(run_service, config, ModelFolder(models), shell)
+            )
+            while not service.is_ready():
+                _read_alerts(alerts, tally)
             tally.stage = "Scoring"
-            with ThreadPoolExecutor(1) as thread:
-                sending = thread.submit(
-                    traffic.send_traffic, kafka, rate, seconds, stop, tally.sent
-                )
-                while not stop.is_set() and not (sending.done() and service.is_through(tally)):
-                    _read_alerts(alerts, tally)
-                sending.result()
+            sending = threads.submit(
+                traffic.send_traffic, kafka, rate, seconds, shell.stop, tally.sent
+            )
+            while not service.is_through(tally, sending):
+                _read_alerts(alerts, tally)
 
 
 @dataclass(frozen=True)
@@ -57,15 +59,19 @@ class _Service:
     shell: Shell
     running: Future[None]
 
-    def ready(self) -> bool:
+    def is_ready(self) -> bool:
         self._raise_failure()
         return self.shell.health.why_unready() is None
 
-    def is_through(self, tally: Tally) -> bool:
+    def is_through(self, tally: Tally, sending: Future[None]) -> bool:
         """Whether every event sent has been scored, and every alert has been read."""
         self._raise_failure()
-        scored, alerts = self._total(Name.EVENTS_TOTAL), self._total(Name.ALERTS_TOTAL)
-        return scored >= tally.sent.total() and len(tally.alerts) >= alerts
+        if not sending.done():
+            return False
+        sending.result()
+        # The embedded broker keeps little, so at a high rate it may drop events unread.
+        ended = self._total(Name.EVENTS_TOTAL) + self._total(Name.OFFSETS_LOST_TOTAL)
+        return ended >= tally.sent.total() and len(tally.alerts) >= self._total(Name.ALERTS_TOTAL)
 
     def _total(self, name: Name) -> float:
         samples = (each for family in self.shell.registry.collect() for each in family.samples)
@@ -77,13 +83,12 @@ class _Service:
 
 
 @contextmanager
-def _serving(config: Config, folder: ModelFolder) -> Iterator[_Service]:
-    shell = Shell(threading.Event())
-    with ThreadPoolExecutor(1) as thread:
-        try:
-            yield _Service(shell, thread.submit(run_service, config, folder, shell))
-        finally:
-            shell.stop.set()
+def _stopping(stop: threading.Event) -> Iterator[None]:
+    """However the demo ends, Ctrl-C included, its threads end too."""
+    try:
+        yield
+    finally:
+        stop.set()
 
 
 def _reading(kafka: KafkaConfig) -> AbstractContextManager[Delivery]:

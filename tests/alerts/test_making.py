@@ -96,6 +96,14 @@ def test_features_that_are_not_listed_are_named_without_their_values():
     assert (reasons["bytes_in"]["observed"], reasons["bytes_in"]["expected"]) == (None, None)
 
 
+@pytest.mark.parametrize("note", [b'"caf\xe9"', b"1e999"])
+def test_odd_json_in_a_field_that_is_not_read_does_not_spoil_the_alert(note):
+    event = json.dumps(attack(note=0)).encode().replace(b'"note": 0', b'"note": ' + note)
+    (encoded,) = encoded_alerts([event])
+    assert json.loads(encoded.decode(), parse_constant=pytest.fail)["event"]["service"] == "dns"
+    assert decode_alert(encoded).model == "dns"
+
+
 NUMBERS = st.floats(allow_nan=False, allow_infinity=False) | st.sampled_from(["inf", "-inf", "nan"])
 TIMES = st.sampled_from([None, 0, -1e9, "0001-01-01T00:00:00Z", "9999-12-31T23:59:59Z"])
 
@@ -103,8 +111,8 @@ TIMES = st.sampled_from([None, 0, -1e9, "0001-01-01T00:00:00Z", "9999-12-31T23:5
 @given(NUMBERS, NUMBERS, st.text(), TIMES, st.integers(-1, 2**63 - 1))
 def test_any_scored_event_gives_strict_json_that_reads_back(big, small, text, time, timestamp_ms):
     event = attack(bytes_in=big, bytes_out=small, service=text, region=text, ts=time)
-    for encoded in encoded_alerts([event], timestamp_ms, rank=0):
-        json.loads(encoded.decode(), parse_constant=pytest.fail)
-        alert = decode_alert(encoded)
-        assert math.isfinite(alert.outlier_factor)
-        assert all(r.observed is not None for r in alert.reasons if r.feature not in alert.missing)
+    (encoded,) = encoded_alerts([event | {"duration_ms": 1e9}], timestamp_ms, rank=0)
+    json.loads(encoded.decode(), parse_constant=pytest.fail)
+    alert = decode_alert(encoded)
+    assert math.isfinite(alert.outlier_factor)
+    assert all(r.observed is not None for r in alert.reasons if r.feature not in alert.missing)

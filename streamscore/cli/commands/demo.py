@@ -1,6 +1,5 @@
 import logging
 import math
-import threading
 from collections import Counter
 from pathlib import Path
 from typing import Annotated
@@ -32,17 +31,14 @@ def demo(
 ) -> None:
     """Train on generated events, then score a stream with planted incidents. Needs no set-up."""
     from streamscore.cli.logs import start_logging
-    from streamscore.stream.signals import stop_on_signals
 
     start_logging(logging.WARNING)
     if history:
         _write_history(history)
     if send:
-        with stop_on_signals() as stop:
-            _send(send, rate, seconds or math.inf, stop)
+        _send(send, rate, seconds or math.inf)
     if not history and not send:
-        with stop_on_signals() as stop:
-            _show(rate, seconds or 12, stop)
+        _show(rate, seconds or 12)
 
 
 def _write_history(path: Path) -> None:
@@ -52,18 +48,20 @@ def _write_history(path: Path) -> None:
     messages.print(printable(f"Wrote {HISTORY_EVENTS:,} generated events to {path}."))
 
 
-def _send(config: Path, rate: int, seconds: float, stop: threading.Event) -> None:
+def _send(config: Path, rate: int, seconds: float) -> None:
     from streamscore.config.loading import load_config
+    from streamscore.stream.signals import stop_on_signals
     from streamscore.workflows.traffic import send_traffic
 
     kafka = load_config(config).require_kafka()
     messages.print(printable(f"Sending generated events to {kafka.topics.events}."))
     sent: Counter[str | None] = Counter()
-    send_traffic(kafka, rate, seconds, stop, sent)
+    with stop_on_signals() as stop:
+        send_traffic(kafka, rate, seconds, stop, sent)
     messages.print(f"Sent {sent.total():,} events, {sent.total() - sent[None]:,} of them planted.")
 
 
-def _show(rate: int, seconds: float, stop: threading.Event) -> None:
+def _show(rate: int, seconds: float) -> None:
     messages.print(
         "All events in this demo are generated: five services, with four planted incidents.\n"
         "The models and the service are the real ones, on librdkafka's built-in broker.\n"
@@ -75,6 +73,5 @@ def _show(rate: int, seconds: float, stop: threading.Event) -> None:
 
     tally = Tally()
     with Live(console=messages, get_renderable=lambda: progress(tally), transient=True):
-        run_demo(tally, rate, seconds, stop)
-    if tally.sent:
-        results.print(outcome(tally))
+        run_demo(tally, rate, seconds)
+    results.print(outcome(tally))

@@ -44,7 +44,6 @@ class ScoringMetrics:
     ) -> None:
         now = time.monotonic()
         self._duration.observe(now - polled_at)
-        self._sample_latency(records)
         self._outlier_factor.observe_all(scores.outlier_factor)
         self._rank.observe_all(scores.rank)
         self._fallbacks += int(np.count_nonzero(scores.fallback))
@@ -52,6 +51,7 @@ class ScoringMetrics:
             self._problems.vanished(vanished, now)
         if scores.refused:
             self._count_refusals(records, scores, pipeline.scorer.event_fields == "all", now)
+        self._sample_latency(records)
 
     def _sample_latency(self, records: Records) -> None:
         """The middle record of each part of the batch stands for that part."""

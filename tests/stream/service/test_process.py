@@ -1,4 +1,5 @@
 import json
+import os
 import signal
 import socket
 import subprocess
@@ -41,19 +42,23 @@ def write_config(folder, **sections):
     return path
 
 
-def test_sigterm_under_load_commits_exactly_what_was_published(
-    tmp_path, broker, models, kafka, send, alerts
+def test_serve_starts_warm_and_on_sigterm_commits_exactly_what_was_published(
+    tmp_path, broker, models, kafka, send, alerts, monkeypatch
 ):
+    monkeypatch.setenv("NUMBA_DEBUG_CACHE", "1")  # Prints whenever compiled code is loaded.
+    monkeypatch.setenv("PYTHONUNBUFFERED", "1")
     config = write_config(tmp_path, kafka=kafka, metrics={"port": 0})
     with running(*COMMAND, "serve", "-c", config, "-m", models) as process:
         service = Endpoints(json.loads(process.stderr.readline())["port"])
         service.wait_until_ready()
+        assert b"[cache]" in os.read(process.stdout.fileno(), 2**20)
         send([b"\x1b[31m\n", *normal(10)])
         service.wait_for("dead_letters_total", 1)
         before = len(alerts())
         send([attack()] * 20_000)
         process.send_signal(signal.SIGTERM)
         assert process.wait() == 0
+        assert process.stdout.read() == ""
         lines = list(map(json.loads, process.stderr))
 
     committed = sum(broker.committed(kafka["group"], kafka["topics"]["events"]).values())

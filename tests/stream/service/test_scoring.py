@@ -53,7 +53,7 @@ def test_metrics_add_up_to_what_was_sent_and_published(models, kafka, send, aler
 
     with serving(models, kafka, metrics={"max_models": 2}) as service:
         service.wait_for("end_to_end_latency_seconds_count", len(events) + 3)
-        service.wait_for("dead_letters_total", 1)
+        assert service.total("dead_letters_total") == 1
         by_model = service.series("events_total")
         assert set(by_model) == {"web", "api", "(other)", "fallback"}
         assert by_model["web"] == sum(event["service"] == "web" for event in events)
