@@ -66,12 +66,12 @@ def far_tail(shape, rows):
     random = np.random.default_rng(3)
     scorer = trained(columns(SHAPES[shape](random, rows)))
     normal = 1 - scorer.score(columns(SHAPES[shape](random, 1_000_000))).rank
-    gross = 1 - scorer.score(columns(gross_outliers(shape, random, 300))).rank
+    gross = 1 - scorer.score(columns(gross_outliers(shape, random, 300, times=100))).rank
     return f"{normal.min():.0e} / {np.median(gross):.0e}"
 
 
 def own_against_pooled(rows, alike, keys=40, features=6):
-    """ROC-AUC with own models and with the fallback. An anomaly takes two values from other rows."""
+    """ROC-AUC with own models and with the fallback. An anomaly has two of another row's values."""
     random = np.random.default_rng(4)
     names = [f"x{feature}" for feature in range(features)]
     mixings = random.normal(size=(1 if alike else keys, 2, features)).repeat(keys, axis=0)

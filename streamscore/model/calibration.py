@@ -13,8 +13,8 @@ _BODY_KNOTS, _TOP_KNOTS, _MODELLED_KNOTS = 23, 64, 40
 _LAST_CHANCE = 1e-12
 _SLOPE_ROWS = 12
 """How many of the highest scores set the tail's slope."""
-_EASING, _EASED_DISTANCE = 0.2, 1.4
-"""Most tails thin as they go, so the first stretch rises less than the slope behind it."""
+_EASING, _EASED_DISTANCE, _TRUSTED_ROWS = 0.2, 1.4, 250
+"""Most tails thin as they go, so given enough rows the first stretch rises less steeply."""
 _NEAR_CHANCE = 1e-3
 _LEAST_NEAR_SLOPE, _LEAST_FAR_SLOPE = 0.05, 0.25
 """Far out the tail is heavy whatever the history shows, since one event there pages someone."""
@@ -50,7 +50,10 @@ def _observed_knots(ordered: NDArray[np.float64]) -> NDArray[np.float64]:
 def _modelled_knots(ordered: NDArray[np.float64]) -> NDArray[np.float64]:
     """A Pareto tail, widened by the doubt about its slope (the predictive Lomax law)."""
     top = np.log(ordered[-min(_SLOPE_ROWS, len(ordered) // 2) - 1 :])
-    slope, evidence = max(np.mean(top[1:] - top[0]), _LEAST_NEAR_SLOPE), 2 * (len(top) - 1)
+    slope = max(np.mean(top[1:] - top[0]), _LEAST_NEAR_SLOPE)
+    easing, evidence = (
+        (_EASING, 2 * _SLOPE_ROWS) if len(ordered) >= _TRUSTED_ROWS else (0, len(top))
+    )
     start = 1 / (len(ordered) + 1)
     chances = start * (_LAST_CHANCE / start) ** (np.linspace(0, 1, _MODELLED_KNOTS) ** 1.5)
 
@@ -58,7 +61,7 @@ def _modelled_knots(ordered: NDArray[np.float64]) -> NDArray[np.float64]:
         return np.asarray(evidence * ((start / chance) ** (1 / evidence) - 1))
 
     far = np.maximum(distance(chances) - distance(min(start, _NEAR_CHANCE)), 0)
-    near = distance(chances) - _EASING * np.minimum(distance(chances), _EASED_DISTANCE)
+    near = distance(chances) - easing * np.minimum(distance(chances), _EASED_DISTANCE)
     rise = slope * near + max(_LEAST_FAR_SLOPE - slope, 0) * far
     factors = np.exp(np.minimum(np.log(ordered[-1]) + rise, 700))
     return np.array([np.maximum(factors, ordered[-1]), chances])

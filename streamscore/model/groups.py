@@ -23,7 +23,7 @@ _LEAST_HALF_WIDTH, _SHELL = 0.15, 0.35
 """In the compressed space, where a step of 0.35 in a tail is a factor of 1.4."""
 _DEVIATIONS = 3.5
 _WIDE = 1.5
-_FARTHEST = 350
+_LARGEST = np.finfo(np.float64).max
 _SEEDS, _SUSPECTS, _GROWTH_STEPS = 24, 256, 8
 
 
@@ -57,16 +57,22 @@ def find_groups(numbers: Floats, factors: Floats, largest_share: float) -> list[
         return []
     centre, spread = centre_and_spread(numbers)
     with np.errstate(over="ignore"):
-        points = np.clip(np.arcsinh((numbers - centre) / spread), -_FARTHEST, _FARTHEST)
+        points = np.arcsinh(np.clip((numbers - centre) / spread, -_LARGEST, _LARGEST))
     top = np.argsort(-factors, kind="stable")[: most * 3 // 2]
     suspects, groups = np.nan_to_num(points[top]), []
     for box in _dense_boxes(suspects, least):
         if _stands_apart(box, suspects, least, most) and _stands_apart(box, points, least, most):
             box = _simplified(box, points, most)
             if not _is_tail_of_a_spike(box, points):
-                groups.append(Box(*(centre + spread * np.sinh([box.low, box.high]))))
+                groups.append(_in_units(box, centre, spread))
             points = points[~box.holds(points)]
-    return groups
+    return [group for group in groups if group.holds(numbers).sum() >= least]
+
+
+def _in_units(box: Box, centre: Floats, spread: Floats) -> Box:
+    with np.errstate(over="ignore"):
+        ends = centre + spread * np.sinh([box.low, box.high])
+    return Box(*np.where(box.bounded, np.clip(ends, -_LARGEST, _LARGEST), ends))
 
 
 def _dense_boxes(suspects: Floats, least: int) -> Iterator[Box]:
@@ -97,7 +103,7 @@ def _grown(seed: Floats, suspects: Floats, least: int) -> Box:
     for _ in range(_GROWTH_STEPS):
         middle = members.mean(axis=0)
         half_width = np.maximum(_DEVIATIONS * members.std(axis=0), _LEAST_HALF_WIDTH)
-        box = Box(*np.clip([middle - half_width, middle + half_width], -_FARTHEST, _FARTHEST))
+        box = Box(middle - half_width, middle + half_width)
         held = suspects[box.holds(suspects)]
         if len(held) <= len(members):
             break

@@ -3,8 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from streamscore.model.compiled import compiled
-
 Floats = NDArray[np.float64]
 
 _CLIPPED_SHARE = 0.05
@@ -38,11 +36,4 @@ def _step(ordered: Floats) -> Floats:
     gaps = np.diff(ordered, axis=1)
     smallest = gaps.min(axis=1, where=gaps > 0, initial=np.inf)
     whole = ~(ordered % 1 > 0).any(axis=1)
-    # A single gap may as well be the distance to an incident, so it says little about the grain.
-    distinct = (gaps > 0).sum(axis=1) + 1
-    return np.select([distinct > 2, whole, distinct == 2], [smallest, 1, np.minimum(smallest, 1)])
-
-
-@compiled
-def rescaled(numbers: Floats, centre: Floats, spread: Floats) -> Floats:
-    return (numbers - centre) / spread
+    return np.where(np.isfinite(smallest), smallest, whole)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal, Self
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from streamscore.bundle.bundle import Bundle
@@ -40,7 +41,7 @@ class Scorer:
             self.alerts, bundle.names, bundle.statistics.rows, bundle.manifest.days
         )
         self.router = Router(bundle)
-        self._layout = Layout(bundle.events)
+        self._layout = Layout(replace(bundle.events, time=None))  # No score depends on it.
         self._explainer = Explainer(bundle)
         self._rescales = bool(bundle.routes.centres.any() or (bundle.routes.spreads != 1).any())
         self._model_names = [

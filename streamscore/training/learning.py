@@ -16,7 +16,7 @@ Floats = NDArray[np.float64]
 Fit = Callable[[Rows, ModelSettings, int], Model]
 
 FOLDS = 4
-_SCARCE_ROWS = 100
+_SCARCE_ROWS, _FEW_ROWS = 100, 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +61,8 @@ class Learner:
         if scarce:
             others = [self.fitted(rows.take(outside(fold, count))) for fold in range(FOLDS)]
             held_out = cross_fitted(factors, [score(ModelStack.of([m]), rows)[0] for m in others])
+        elif count < _FEW_ROWS:
+            held_out = _no_lower_than(factors[:fitted_rows], factors[fitted_rows:])
         else:
             held_out = factors[fitted_rows:]
         return Learned(model, places, factors, clusters, held_out, fitted_rows)
@@ -89,5 +91,11 @@ def cross_fitted(factors: Floats, by_fold: Sequence[Floats]) -> Floats:
         seen = outside(fold, len(factors))
         ours, theirs = np.median(factors[seen]), np.median(others[seen])
         unseen[fold::FOLDS] = others[fold::FOLDS] * (ours / theirs if ours and theirs else 1)
-    # The rows that it did see must not stand out either, or a tie among them would flood.
-    return np.maximum(np.sort(unseen), np.sort(factors))
+    return _no_lower_than(factors, unseen)
+
+
+def _no_lower_than(seen: Floats, unseen: Floats) -> Floats:
+    """Rows that were fitted on are normal too: a tie or a rare kind among them must not flood."""
+    raised = np.sort(unseen)
+    raised[-len(seen) :] = np.maximum(raised[-len(seen) :], np.sort(seen))
+    return raised

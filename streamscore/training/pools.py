@@ -6,11 +6,12 @@ from concurrent.futures import Executor
 import numpy as np
 
 from streamscore.model.rows import Rows
-from streamscore.model.spread import centre_and_spread, rescaled
+from streamscore.model.spread import centre_and_spread
 from streamscore.model.stack import Model, ModelStack
 from streamscore.training.history import Places
 from streamscore.training.learning import (
     FOLDS,
+    Floats,
     Learned,
     Learner,
     cross_fitted,
@@ -51,8 +52,7 @@ class SmallKeyPool:
             centre_and_spread(rows.numbers[outside(fold, len(places))]) for fold in range(FOLDS + 1)
         ]
         *by_fold, (factors, clusters) = (
-            score(self._stack, Rows(rescaled(rows.numbers, *scale), rows.categories), fold)
-            for fold, scale in enumerate(scales)
+            score(self._stack, _rescaled(rows, *scale), fold) for fold, scale in enumerate(scales)
         )
         held_out = cross_fitted(factors, [factors for factors, _ in by_fold])
         return Learned(
@@ -62,7 +62,12 @@ class SmallKeyPool:
     @staticmethod
     def _without(fold: int, rows: Rows) -> Rows:
         rows = rows.take(outside(fold, len(rows.numbers)))
-        return Rows(rescaled(rows.numbers, *centre_and_spread(rows.numbers)), rows.categories)
+        return _rescaled(rows, *centre_and_spread(rows.numbers))
+
+
+def _rescaled(rows: Rows, centre: Floats, spread: Floats) -> Rows:
+    with np.errstate(over="ignore"):
+        return Rows((rows.numbers - centre) / spread, rows.categories)
 
 
 def like_unknown_keys(rare: Sequence[Places], others: Sequence[Places], seed: int) -> Places:

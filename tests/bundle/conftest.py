@@ -1,0 +1,8 @@
+import pytest
+
+from tests.support.histories import traffic, trained
+
+
+@pytest.fixture(scope="package")
+def bundle():
+    return trained(traffic(), categorical=["method"])

@@ -1,0 +1,63 @@
+"""The calibration targets, on a few shapes. `benchmarks.calibration` runs the whole grid."""
+
+import numpy as np
+import pytest
+
+import streamscore
+from tests.support.shapes import CONTINUOUS, DISCRETE, FEATURES, SHAPES, columns, keyed, placed
+
+
+def scorer_for(data, **settings):
+    return streamscore.Scorer(streamscore.train(data, features=FEATURES, **settings))
+
+
+def excesses(ranks):
+    return np.array([np.mean(ranks > rank) / (1 - rank) for rank in (0.99, 0.999)])
+
+
+@pytest.mark.parametrize("shape", ["correlated", "lognormal", "Student-t, 3 degrees"])
+def test_a_large_key_alerts_within_half_of_the_target(shape):
+    random = np.random.default_rng(0)
+    scorer = scorer_for(columns(CONTINUOUS[shape](random, 100_000)))
+    found = excesses(scorer.score(columns(CONTINUOUS[shape](random, 200_000))).rank)
+    assert ((found > 1 / 1.5) & (found < 1.5)).all()
+    assert not scorer.bundle.manifest.groups
+
+
+@pytest.mark.parametrize("shape", DISCRETE)
+def test_discrete_data_and_constant_columns_never_flood(shape):
+    random = np.random.default_rng(0)
+    scorer = scorer_for(columns(DISCRETE[shape](random, 60_000)))
+    scores = scorer.score(columns(DISCRETE[shape](random, 100_000)))
+    assert (excesses(scores.rank) < 1.5).all()
+    assert scores.alert.mean() < 0.0015
+
+
+@pytest.mark.parametrize("shape", ["normal", "Student-t, 3 degrees", "Poisson"])
+def test_keys_of_50_to_500_rows_alert_at_most_three_times_too_often_and_on_gross_outliers(shape):
+    random, sizes = np.random.default_rng(0), np.geomspace(50, 500, 60).astype(int)
+    scorer = scorer_for(keyed(shape, random, sizes), key="key")
+    assert (excesses(scorer.score(keyed(shape, random, [2_000] * 60)).rank) < 3).all()
+    gross = SHAPES[shape](random, 60) + np.array([0, 0, 1_000])
+    assert scorer.score(placed(gross, range(60))).alert.all()
+
+
+@pytest.mark.parametrize("rows", [50, 400])
+def test_a_small_history_without_a_key_is_fitted_whole_and_ranked_soundly(rows):
+    random = np.random.default_rng(0)
+    scorers = [scorer_for(columns(random.normal(size=(rows, 3)))) for _ in range(5)]
+    unseen = columns(random.normal(size=(20_000, 3)))
+    ranks = np.concatenate([scorer.score(unseen).rank for scorer in scorers])
+    assert (excesses(ranks) < 3).all()
+    assert 0.4 < ranks.mean() < 0.6
+    for scorer in scorers:
+        scores = scorer.score(columns([[0, 30, 0]]))
+        assert scores.alert[0] and not scores.fallback[0]
+        assert scorer.bundle.statistics.fitted_rows[-1] == rows
+
+
+def test_no_normal_row_in_a_million_is_as_rare_as_a_gross_outlier():
+    random = np.random.default_rng(0)
+    scorer = scorer_for(columns(random.normal(size=(20_000, 3))))
+    assert (1 - scorer.score(columns(random.normal(size=(1_000_000, 3)))).rank).min() > 1e-8
+    assert 1 - scorer.score(columns([[0, 100, 0]])).rank[0] < 1e-9
