@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
 from streamscore.config.files import FilesConfig
-from streamscore.events.batch import Batch, Cause
+from streamscore.events.batch import Batch
 from streamscore.events.chunk import Chunk
 from streamscore.events.output import open_output
 from streamscore.events.sources import read_batches
@@ -33,11 +34,9 @@ class Tally:
         self.rows += len(scores) - len(scores.refused)
         self.alerts += int(scores.alert.sum())
         self.fallbacks += int(scores.fallback.sum() - scores.fallback[list(scores.refused)].sum())
-        # A tombstone is a topic's way to delete a key, and no mistake.
-        rows = [row for row, why in scores.refused.items() if why.cause is not Cause.TOMBSTONE]
-        self.refused += len(rows)
+        self.refused += len(scores.refused)
         room = _REFUSALS_SHOWN - len(self.first_refusals)
-        self.first_refusals += map(chunk.describe, rows[:room])
+        self.first_refusals += map(chunk.describe, islice(scores.refused, room))
         if self.always_absent:
             names = (*chunk.layout.features, *chunk.layout.categorical)
             present = {
@@ -80,5 +79,5 @@ def _columns(scores: Scores) -> dict[str, pa.Array]:
 
 
 def _has_values(batch: Batch) -> Iterator[bool]:
-    yield from (~np.isnan(batch.numbers).all(axis=0)).tolist()
+    yield from (not np.isnan(column).all() for column in batch.numbers.T)
     yield from (any(column.values) for column in batch.categories)

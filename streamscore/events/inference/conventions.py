@@ -1,7 +1,8 @@
 """The `files` settings that a sample of a delimited file calls for."""
 
 import re
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
 from itertools import islice
 
 import pyarrow as pa
@@ -13,37 +14,49 @@ from streamscore.events.inference.profile import Leaf
 from streamscore.events.inputs import spelled_numbers, spelled_times
 
 _LIKE_A_DATE = re.compile(r"\d{1,4}[-./ ]\w{1,9}[-./ ]\d{2,4}(\s|:|$)|\w{3,9} \d\d?, \d{4}")
-_MARKERS = {"?", "--", ".", "#N/A", "#NA", "<NA>", "(empty)", "(null)", "nil", "missing", "unknown"}
+_MARKERS = {"?", "--", ".", "#N/A", "#NA", "<NA>", "(empty)", "(null)", "nil"}
 
 
-def standardise(found: list[Leaf], files: FilesConfig) -> tuple[list[Leaf], FilesConfig, list[str]]:
+def standardise(
+    found: list[Leaf], header: Sequence[str], files: FilesConfig
+) -> tuple[list[Leaf], FilesConfig, list[str]]:
     """The columns in standard spelling, the settings that read them so, and what stays open."""
-    _require_header(found)
-    numeric = [leaf for leaf in found if _is_mostly(leaf, spelled_numbers.has_marks)]
-    markers = {text for leaf in numeric for text in leaf.counts if text in _MARKERS}
-    missing = (*files.missing, *sorted(markers.difference(files.missing)))
-    cells = {leaf.path: _cells(leaf, missing) for leaf in found}
-    samples = {leaf.path: list(set(cells[leaf.path].values())) for leaf in numeric}
-    mark = files.decimal or spelled_numbers.decimal_mark(samples, "the data")
-    doubts = []
+    _require_header(header)
+    copies = Counter(name.strip() for name in header)
+    doubts = [
+        f"Several columns are named `{n}`. Rename them." for n in copies if n and copies[n] > 1
+    ]
+    found = [leaf for leaf in found if leaf.path.strip() and copies[leaf.path.strip()] == 1]
+    numeric = {leaf.path: leaf for leaf in found if _is_mostly(leaf, spelled_numbers.has_marks)}
+    files = _with_numbers_settled(files, numeric.values())
+    standard = []
     for leaf in found:
-        column = pa.array(list(cells[leaf.path].values()), pa.string())
-        if leaf.path in samples:
-            column = spelled_numbers.standard(column, mark)
+        cells = _cells(leaf, files.missing)
+        column = pa.array(list(cells.values()), pa.string())
+        if leaf.path in numeric:
+            column = spelled_numbers.standard(column, files.decimal)
         elif _is_mostly(leaf, _LIKE_A_DATE.match):
             try:
                 column = _standard_times(column, files, leaf.path)
             except UserError as doubt:
                 doubts.append(str(doubt))
-        cells[leaf.path] = dict(zip(cells[leaf.path], column.to_pylist(), strict=True))
-    has_commas = any("," in cell for sample in samples.values() for cell in sample)
-    files = replace(files, missing=missing, decimal=mark if has_commas else files.decimal)
-    return [Leaf(path, values) for path, values in cells.items()], files, doubts
+                continue
+        standard.append(Leaf(leaf.path.strip(), dict(zip(cells, column.to_pylist(), strict=True))))
+    return standard, files, doubts
 
 
-def _require_header(found: list[Leaf]) -> None:
-    names = [leaf.path for leaf in found]
-    numbers = [name for name in names if re.fullmatch(r"-?[0-9.]+(_[0-9]+)?", name)]
+def _with_numbers_settled(files: FilesConfig, numeric: Collection[Leaf]) -> FilesConfig:
+    markers = {text for leaf in numeric for text in leaf.counts if text in _MARKERS}
+    missing = (*files.missing, *sorted(markers.difference(files.missing)))
+    samples = {leaf.path: sorted(set(_cells(leaf, missing).values())) for leaf in numeric}
+    mark: str | None = files.decimal
+    if not mark and any("," in cell for cells in samples.values() for cell in cells):
+        mark = spelled_numbers.decimal_mark(samples, "the data")
+    return replace(files, missing=missing, decimal=mark)
+
+
+def _require_header(names: Sequence[str]) -> None:
+    numbers = [name for name in names if re.fullmatch(r"-?[0-9.]+", name)]
     is_numbering = numbers == list(map(str, range(len(numbers))))  # as pandas names columns
     if len(numbers) * 2 > len(names) and not is_numbering:
         raise UserError(

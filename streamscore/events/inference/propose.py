@@ -14,6 +14,7 @@ from streamscore.events.inference.conventions import standardise
 from streamscore.events.inference.profile import Leaf, leaves, lengths_of
 from streamscore.events.inference.roles import Role, role_of
 from streamscore.events.inference.sample import draw_sample
+from streamscore.events.inputs.delimited import DelimitedPiece
 from streamscore.events.sources import USUAL_FILES, read_pieces
 
 _TELLING_LENGTHS = {"query", "url", "uri", "path", "domain", "command", "cmdline", "agent"}
@@ -38,8 +39,8 @@ def propose_for(
     sample = draw_sample(read_pieces(data, files))
     found = leaves(sample.events)
     doubts: list[str] = []
-    if sample.is_delimited:
-        found, files, doubts = standardise(found, files)
+    if isinstance(sample.last, DelimitedPiece):
+        found, files, doubts = standardise(found, sample.last.names.listed, files)
     proposal = _propose(found, len(sample.events), ignore)
     return replace(proposal, total=sample.total, files=files, doubts=doubts)
 

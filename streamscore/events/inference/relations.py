@@ -60,7 +60,7 @@ def groups_of(key: Leaf | None, events: int) -> NDArray[np.int32]:
 def _ranks(numbers: Floats) -> Floats:
     _, places, counts = np.unique(numbers, return_inverse=True, return_counts=True)
     ranks: Floats = (counts.cumsum() - counts / 2)[places]
-    return ranks - ranks.mean()
+    return ranks - float(ranks.mean())
 
 
 def _explained(groups: NDArray[np.int32], centred: Floats) -> float:
@@ -91,7 +91,7 @@ def _is_counter(leaf: Leaf, groups: NDArray[np.int32], clock: Floats) -> bool:
     rises, falls = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
     # A flag that is raised once, late in its group, has risen too.
     has_left_zero = np.count_nonzero(numbers) * 2 > len(numbers)
-    return len(steps) >= _ROWS_TO_JUDGE and rises > 20 * falls and has_left_zero
+    return bool(len(steps) >= _ROWS_TO_JUDGE and rises > 20 * falls and has_left_zero)
 
 
 def repeats(categories: Sequence[Leaf], events: int) -> Iterator[Leaf]:

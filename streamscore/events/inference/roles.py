@@ -65,7 +65,9 @@ def role_of(leaf: Leaf, events: int) -> Role:
 
 def _is_measurement(leaf: Leaf) -> bool:
     """A coordinate named `y` is no label."""
-    return leaf.words == ["y"] and len(leaf.counts) > 10 and not leaf.as_numbers[1]
+    numbers, others = leaf.as_numbers
+    is_varied = len(leaf.counts) > 10 or bool((numbers % 1 > 0).any())
+    return leaf.words == ["y"] and is_varied and not others
 
 
 def _is_time(leaf: Leaf) -> bool:

@@ -24,14 +24,14 @@ class Sample(NamedTuple):
     events: list[Event]
     """In input order."""
     total: int
-    is_delimited: bool
+    last: Piece | None
 
 
 def draw_sample(pieces: Iterable[Piece]) -> Sample:
     """Each row draws a seeded lot, and the lowest lots stay."""
     random = np.random.default_rng(0)
     kept: dict[int, tuple[float, Event]] = {}
-    size, total, is_delimited = SAMPLE_ROWS, 0, False
+    size, total, piece = SAMPLE_ROWS, 0, None
     exceptions = _Exceptions()
     for piece in filter(len, pieces):
         if not total:
@@ -45,10 +45,10 @@ def draw_sample(pieces: Iterable[Piece]) -> Sample:
         kept = {place: entry for place, entry in kept.items() if entry[0] <= highest}
         kept |= {total + row: (lots[row], event) for row, event in zip(rows, drawn, strict=True)}
         exceptions.search(piece, total, drawn)
-        total, is_delimited = total + len(piece), isinstance(piece, DelimitedPiece)
+        total += len(piece)
     events = {place: event for place, (_, event) in kept.items()} | exceptions.found
     readable = [events[place] for place in sorted(events) if list(events[place]) != [UNREAD]]
-    return Sample(readable, total, is_delimited)
+    return Sample(readable, total, piece)
 
 
 def _is_whole(piece: Piece, row: int) -> bool:

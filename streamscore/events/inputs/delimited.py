@@ -28,6 +28,7 @@ from streamscore.events.inputs.text import LONGEST_LINE, Text
 from streamscore.events.layout import Layout
 
 _JSON_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")
+_TOTALS = Refusal(Cause.MALFORMED, "the last row holds totals, which are no event")
 
 
 class _Block(NamedTuple):
@@ -68,12 +69,22 @@ def delimited_pieces(
     while True:
         lines = text.block()
         block = _regular(lines, header, first_line) or _irregular(lines, text, header, first_line)
+        is_last = text.is_exhausted()
+        if is_last and _ends_with_totals(block.cells[0]):
+            block.refused[len(block.row_numbers) - 1] = _TOTALS
         yield DelimitedPiece(
             origin, names, block.cells.__getitem__, block.row_numbers, block.refused, spelling
         )
         first_line += block.lines
-        if text.is_exhausted():
+        if is_last:
             return
+
+
+def _ends_with_totals(first_column: pa.Array) -> bool:
+    last = first_column[-1].as_py() if len(first_column) else None
+    if not last or last.strip(" :").lower() not in ("total", "totals", "grand total"):
+        return False
+    return bool(first_column.to_pylist().count(last) == 1)
 
 
 def _typed(cell: str | None) -> object:

@@ -24,6 +24,7 @@ from streamscore.events.inputs.text import Text
 
 STANDARD_INPUT = "-"
 
+_PIECE_CELLS = 4_000_000
 _UNSUPPORTED = {
     b"PK\x03\x04": "a workbook or a zip archive. Save it as CSV, or unpack it",
     b"\xd0\xcf\x11\xe0": "an Excel workbook. Save it as CSV",
@@ -114,8 +115,8 @@ def _parquet_pieces(stream: Any, origin: Origin) -> Iterator[Piece]:
     # Parquet's index is at its end, so a pipe has to be read whole.
     source = stream if stream.seekable() else pa.BufferReader(stream.read())
     with ParquetFile(source, pre_buffer=False, buffer_size=1 << 18) as parquet:
-        first = 1
-        for rows in parquet.iter_batches(PIECE_ROWS, use_threads=False):
+        first, size = 1, min(PIECE_ROWS, _PIECE_CELLS // (len(parquet.schema) or 1) + 1)
+        for rows in parquet.iter_batches(size, use_threads=False):
             yield arrow_piece(origin, rows, first)
             first += len(rows)
         if first == 1:

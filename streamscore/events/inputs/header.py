@@ -30,6 +30,9 @@ class _Row(NamedTuple):
     def filled(self) -> int:
         return sum(bool(cell.strip()) for cell in self.cells)
 
+    def naming(self, wanted: set[str]) -> int:
+        return len(wanted.intersection(map(folded, self.cells))) if wanted else 0
+
 
 def find_header(lines: Sequence[str], separator: str | None, paths: Sequence[str]) -> Header:
     """The first row that names the most of `paths`, or else the first that looks like a header.
@@ -40,7 +43,7 @@ def find_header(lines: Sequence[str], separator: str | None, paths: Sequence[str
     wanted = {folded(str(step.member)) for path in paths for step in first_steps(path)}
     readings = [(mark, _rows(lines, mark)) for mark in separator or SEPARATORS]
     candidates = [
-        (len(wanted.intersection(map(folded, row.cells))), _fit(rows), mark, row)
+        (row.naming(wanted), _fit(rows), mark, row)
         for mark, rows in readings
         for row in [_most_named(rows, wanted) or _first_full(rows)]
     ]
@@ -70,14 +73,12 @@ def _fit(rows: list[_Row]) -> tuple[int, int]:
 
 
 def _most_named(rows: list[_Row], wanted: set[str]) -> _Row | None:
-    named = [len(wanted.intersection(map(folded, row.cells))) if wanted else 0 for row in rows]
-    return rows[named.index(max(named))] if any(named) else None
+    best = max(rows, key=lambda row: (row.naming(wanted), row.filled > 1))
+    return best if best.naming(wanted) else None
 
 
 def _first_full(rows: list[_Row]) -> _Row:
-    """A title or a row of group names leaves most cells empty; a header at most its index's."""
+    """A title leaves cells empty. A header leaves at most the one above an index."""
     width = _usual_width(rows)
     fullest = max(row.filled for row in rows if len(row.cells) == width)
-    enough = max(min(fullest, 2), fullest - 1, 0)
-    table = [row for row in rows if row.filled >= enough]
-    return next(row for row in table if len(row.cells) >= width - 1)
+    return next(row for row in rows if row.filled + (row.cells[:1] == [""]) >= fullest)

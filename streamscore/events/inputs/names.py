@@ -27,13 +27,22 @@ class Names:
     def __init__(self, names: Sequence[str], owner: str) -> None:
         self.listed = names
         self._owner = owner
-        self._exact = _positions(names)
+        self._unique = dict(zip(names, range(len(names)), strict=True))
+        if len(self._unique) < len(names):
+            self._unique = {name: at[0] for name, at in _positions(names).items() if len(at) == 1}
+
+    def exactly(self, names: Sequence[str]) -> list[int] | None:
+        """The positions of these names, if each is one column's to the letter."""
+        try:
+            return list(map(self._unique.__getitem__, names))
+        except KeyError:
+            return None
 
     def start(self, path: str) -> tuple[int, str]:
         """The column in which `path` begins, and the rest of the path from there."""
         for member, rest in first_steps(path):
-            if member in self._exact:
-                return self._only(self._exact[str(member)], path), rest
+            if member in self._unique:
+                return self._unique[str(member)], rest
         for member, rest in first_steps(path):
             if positions := self._folded.get(folded(str(member))):
                 return self._only(positions, path), rest

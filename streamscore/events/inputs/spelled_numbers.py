@@ -74,7 +74,7 @@ def standard(column: pa.Array, mark: str | None) -> pa.Array:
     if mark == ",":
         respelled = pc.replace_substring(respelled, ",", ".")
         # Left as it is, 1.5 would pass for a number, and 1.50 may be a mistyped 1.500.
-        cells = pc.replace_substring_regex(cells, r"^(.*\..*)$", r"\1 among decimal commas")
+        cells = pc.replace_substring_regex(cells, r"^([-+0-9eE]*\.[-+0-9eE]*)$", r"\1 (a point)")
     is_number = pc.match_substring_regex(pc.utf8_trim_whitespace(column), _number(mark or "."))
     if not mark:
         is_number = pc.and_not(is_number, pc.match_substring(cells, ","))

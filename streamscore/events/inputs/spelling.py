@@ -20,19 +20,17 @@ class Spelling:
         self._owner = owner
         self._decimal: str | None = files.decimal
         self._time_formats: dict[str, str | None] = {}
-        self._is_settled = False
+        self._is_mark_settled = files.decimal is not None
 
     def respell(self, raw: Mapping[str, pa.Array], layout: Layout) -> dict[str, pa.Array]:
         times = [f.path for f in layout.fields if f.function in ("hour", "weekday")]
         times += [layout.time.path] if layout.time else []
         numbers = [f.path for f in layout.features if not f.function and f.path not in times]
         columns = {path: self._without_markers(column) for path, column in raw.items()}
-        if not self._is_settled:
-            self._settle(columns, numbers, times)
         for path in numbers:
-            columns[path] = spelled_numbers.standard(columns[path], self._decimal)
-        for path, time_format in self._time_formats.items():
-            if time_format:
+            columns[path] = spelled_numbers.standard(columns[path], self._mark(columns, numbers))
+        for path in dict.fromkeys(times):
+            if time_format := self._time_format(path, columns[path]):
                 columns[path] = spelled_times.standard(columns[path], time_format)
         return columns
 
@@ -51,14 +49,19 @@ class Spelling:
         is_marker = pc.is_in(pc.utf8_trim_whitespace(column), pa.array(self._files.missing))
         return pc.if_else(is_marker, None, column)
 
-    def _settle(self, columns: dict[str, pa.Array], numbers: list[str], times: list[str]) -> None:
-        self._is_settled = True
-        samples = {path: _sample(columns[path]) for path in numbers}
-        self._decimal = self._decimal or spelled_numbers.decimal_mark(samples, self._owner)
-        for path in times:
+    def _mark(self, columns: dict[str, pa.Array], numbers: list[str]) -> str | None:
+        if not self._is_mark_settled:
+            samples = {path: _sample(columns[path]) for path in numbers}
+            self._decimal = spelled_numbers.decimal_mark(samples, self._owner)
+            self._is_mark_settled = True
+        return self._decimal
+
+    def _time_format(self, path: str, column: pa.Array) -> str | None:
+        if path not in self._time_formats and column.null_count < len(column):
             self._time_formats[path] = self._files.time_format or spelled_times.time_format(
-                _sample(columns[path]), f"{self._owner}: `{path}`"
+                _sample(column), f"{self._owner}: `{path}`"
             )
+        return self._time_formats.get(path)
 
 
 def _sample(column: pa.Array) -> list[str]:

@@ -14,7 +14,7 @@ from streamscore.events.inputs.documents import JsonPiece, ObjectPiece
 from streamscore.events.inputs.piece import Origin
 from streamscore.events.layout import Layout
 from streamscore.kafka.history import read_range
-from streamscore.kafka.records import Records
+from streamscore.kafka.records import Record, Records
 
 _ANY_FIELD = "_"
 
@@ -60,9 +60,31 @@ class TopicPiece(ObjectPiece):
         return bytes(self.decoder.event(self.records, row)).translate(None, b"\r\n")
 
 
+class _WithoutTombstones:
+    """A tombstone deletes a key. It is no event, and no mistake either."""
+
+    def __init__(self, records: Records) -> None:
+        self._all = records
+        self._rows = [row for row, value in enumerate(records.values) if value is not None]
+        self.values = [value for value in records.values if value is not None]
+
+    def record(self, row: int) -> Record:
+        return self._all.record(self._rows[row])
+
+    def keys(self) -> Sequence[bytes | None]:
+        return list(map(self._all.keys().__getitem__, self._rows))
+
+    def headers(self, row: int) -> Sequence[tuple[str, bytes | None]]:
+        return self._all.headers(self._rows[row])
+
+
 def topic_pieces(
     kafka: KafkaConfig, topic: str, since_ms: int | None, until_ms: int | None
-) -> Iterator[TopicPiece]:
+) -> Iterator[ObjectPiece]:
     decoder = open_decoder(EventsConfig(features=(_ANY_FIELD,)), kafka)
+    origin, records = Origin(f"topic {topic}"), None
     for records in read_range(kafka, topic, since_ms, until_ms):
-        yield TopicPiece(Origin(f"topic {topic}"), records, decoder)
+        events = _WithoutTombstones(records) if None in records.values else records
+        yield TopicPiece(origin, events, decoder)
+    if records is None:  # an output still needs its header
+        yield JsonPiece(origin, [], [])

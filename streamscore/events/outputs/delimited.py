@@ -35,7 +35,7 @@ class DelimitedWriter:
         cells = list(map(self._cells, columns))
         cells[-1] = pc.binary_join_element_wise(cells[-1], "\n", "", null_handling="replace")
         lines = pc.binary_join_element_wise(*cells, self._separator, null_handling="replace")
-        self._sink.write(_characters(lines))
+        self._sink.write(_characters(lines).data)
 
     def _cells(self, column: pa.Array) -> pa.Array:
         cells = text_column(column)

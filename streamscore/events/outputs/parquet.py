@@ -16,8 +16,8 @@ class ParquetWriter:
     def write(self, table: pa.Table) -> None:
         table = table.rename_columns(distinct(table.column_names))
         if self._file is None:
-            # Scores hardly ever repeat, so a dictionary of them is wasted work.
-            repeating = [f.name for f in table.schema if not pa.types.is_floating(f.type)]
+            # Measurements and scores seldom repeat, so a dictionary of them is wasted work.
+            repeating = [f.name for f in table.schema if not pa.types.is_primitive(f.type)]
             self._file = pyarrow.parquet.ParquetWriter(
                 self._sink, table.schema, use_dictionary=repeating
             )

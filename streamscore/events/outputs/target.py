@@ -5,7 +5,7 @@ import os
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import IO, cast
 
@@ -14,20 +14,18 @@ from streamscore.errors import UserError
 
 @contextmanager
 def open_target(path: Path | None) -> Iterator[IO[bytes]]:
-    if path is None:
-        yield sys.stdout.buffer
-        return
     try:
-        with _atomically(path) as sink:
-            if path.suffix.lower() != ".gz":
+        with _atomically(path) if path else nullcontext(sys.stdout.buffer) as sink:
+            if path and path.suffix.lower() == ".gz":
+                with gzip.GzipFile("", "wb", compresslevel=3, fileobj=sink, mtime=0) as compressed:
+                    yield cast(IO[bytes], compressed)
+            else:
                 yield sink
-                return
-            with gzip.GzipFile("", "wb", compresslevel=3, fileobj=sink, mtime=0) as compressed:
-                yield cast(IO[bytes], compressed)
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise UserError(f"{path} can't be written: {error.strerror or error}") from None
+        name = path or "Standard output"
+        raise UserError(f"{name} can't be written: {error.strerror or error}") from None
 
 
 @contextmanager

@@ -30,6 +30,7 @@ ORDINARY = {
     "empty rows": CLEAN.replace("smtp", "\n,,\nsmtp") + "\n",
     "a line of spaces": CLEAN.replace("smtp", "  \nsmtp"),
     "title": "Traffic, by service\n\n" + CLEAN,
+    "title that is a column's name": "Rate\n" + CLEAN,
     "padded title": "Traffic,,\nExported:,today,\n,,\n" + CLEAN,
     "separator line": "sep=;\n" + CLEAN.replace(",", ";"),
     "separator after each row": CLEAN.replace("\n", ",\n"),
@@ -40,7 +41,7 @@ ORDINARY = {
     "thousands points": "service;src_bytes;rate\nhttp;1.200,0;0,5\nsmtp;7;-12,25\n",
     "thousands spaces": "service;src_bytes;rate\nhttp;1\u00a0200;0,5\nsmtp;7;-12,25\n",
     "typographic minus": CLEAN.replace("-", "\N{MINUS SIGN}"),
-    "a repeated name that is not needed": "x,x,service,src_bytes,rate\n,,http,1200,.5\n,,smtp,7,-12.25",
+    "a repeated name, not needed": "x,x,service,src_bytes,rate\n,,http,1200,.5\n,,smtp,7,-12.25",
 }
 
 
@@ -114,6 +115,12 @@ def test_a_bad_value_is_reported_with_file_row_and_column(saved, small_blocks):
     assert refusals_of(name, **FIELDS) == [
         "events.csv, row 209: `src_bytes`: expected a number, got 'about 5'"
     ]
+
+
+def test_a_last_row_of_totals_is_refused_unless_total_is_an_ordinary_value(saved):
+    totals = "Total,1207,-11.75\n"
+    assert rows_of(saved(CLEAN + totals), **FIELDS) == [*READ, "refused"]
+    assert not refusals_of(saved(CLEAN + totals * 2), **FIELDS)
 
 
 def test_ragged_rows_are_refused_in_place_and_lose_no_cell(saved):

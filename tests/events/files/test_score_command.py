@@ -1,0 +1,62 @@
+import csv
+import io
+import json
+import subprocess
+
+import pandas as pd
+import pytest
+
+from streamscore import Scorer
+from tests.support.command import COMMAND, streamscore
+from tests.support.generated import attack, generated_bundle, normal
+
+ADDED = ["outlier_factor", "rank", "alert", "cluster", "model", "fallback", "error"]
+EVENTS = [*normal(200), attack()]
+
+
+@pytest.fixture(scope="module")
+def models(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("models")
+    generated_bundle().save(folder)
+    return folder
+
+
+def test_each_row_comes_back_in_order_with_the_apis_scores(models):
+    given = pd.DataFrame(EVENTS).to_csv(index=False)
+    done = streamscore("score", "-", "-m", models, input=given)
+    assert [line.rsplit(",", 7)[0] for line in done.stdout.splitlines()] == given.splitlines()
+    scored = pd.read_csv(io.StringIO(done.stdout), float_precision="round_trip")
+    expected = Scorer(generated_bundle()).score(EVENTS)
+    assert list(scored)[-7:] == ADDED
+    for name in ("outlier_factor", "rank", "alert", "cluster", "fallback"):
+        assert scored[name].tolist() == getattr(expected, name).tolist()
+    assert scored.iloc[-1][["alert", "model"]].tolist() == [True, "dns"]
+
+
+def test_a_refused_row_keeps_its_place_and_fails_the_command_unless_allowed(models, saved):
+    name = saved(pd.DataFrame([EVENTS[0], attack(bytes_in="many"), attack()]).to_csv(index=False))
+    done = streamscore("score", name, "-m", models, "-o", "out.parquet", exits=2)
+    assert "events.csv, row 3: `bytes_in`: expected a number, got 'many'" in done.stderr
+    assert pd.read_parquet("out.parquet")["rank"].isna().tolist() == [False, True, False]
+    done = streamscore("score", name, "-m", models, "--allow-refused")
+    refused = list(csv.reader(io.StringIO(done.stdout)))[2]
+    assert refused[-7:] == [""] * 6 + ["`bytes_in`: expected a number, got 'many'"]
+
+
+def test_a_config_overrides_the_threshold_and_a_renamed_field_is_pointed_out(models, saved):
+    lines = "\n".join(map(json.dumps, EVENTS)).replace("bytes_out", "bytesOut")
+    name, config = saved(lines, "events.jsonl"), saved("alerts: {rank: 0.5}", "config.yaml")
+    done = streamscore("score", name, "-m", models, "-c", config, "--format", "jsonl")
+    scored = list(map(json.loads, done.stdout.splitlines()))
+    assert [row["alert"] for row in scored] == [row["rank"] > 0.5 for row in scored]
+    assert any(0.5 < row["rank"] < 0.99 for row in scored)
+    assert "No row has a value for `bytes_out`" in done.stderr
+
+
+def test_a_closed_pipe_is_quiet(models, saved):
+    name = saved(pd.DataFrame(EVENTS * 100).to_csv(index=False))
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*COMMAND, "score", name, "-m", models], **pipes) as scoring:
+        assert scoring.stdout.readline().startswith(b"ts,")
+        scoring.stdout.close()
+        assert scoring.stderr.read() == b""
