@@ -1,0 +1,51 @@
+"""Keeps a shift above the threshold from being learned as normal."""
+
+from collections import deque
+
+import numpy as np
+from numpy.typing import NDArray
+
+from streamscore.river.table import EMPTY, Table, joined
+
+_WATCHED_REVIEWS = 10
+_TOLERANCE = 5
+"""How many times the expected number of alerts is still chance."""
+
+
+class Gate:
+    """An event that alerts is learned only once the traffic on both sides of it has been quiet.
+
+    Never to learn one would cut off the tail of normal traffic a little more at every refit.
+    """
+
+    def __init__(self, threshold: float, capacity: int) -> None:
+        self._threshold, self._capacity = threshold, capacity
+        self._counts: deque[int] = deque(maxlen=_WATCHED_REVIEWS)
+        self._waiting: deque[Table] = deque()
+        self._withheld = EMPTY
+        self.shift_length = 0
+        """For how many events there have been too many alerts."""
+
+    def admit(self, events: Table, ranks: NDArray[np.float64]) -> list[Table]:
+        """What may be learned now, of these events and earlier ones."""
+        alerts = ranks > self._threshold
+        self._counts.append(int(alerts.sum()))
+        expected = (1 - self._threshold) * len(events) * _WATCHED_REVIEWS
+        if sum(self._counts) > _TOLERANCE * max(expected, 1):
+            # When most events alert, the others are only the near edge of the same shift.
+            suspect = alerts | (alerts.mean() > 0.5)
+            self._withheld = joined([self._withheld, *self._waiting, events[suspect]])
+            self._withheld = self._withheld[-self._capacity :]
+            self._waiting.clear()
+            self.shift_length += len(events)
+            return [events[~suspect]]
+        self._withheld, self.shift_length = EMPTY, 0
+        self._waiting.append(events[alerts])
+        cleared = self._waiting.popleft() if len(self._waiting) > _WATCHED_REVIEWS else EMPTY
+        return [cleared, events[~alerts]]
+
+    def release(self) -> Table:
+        """Give up what was withheld, and start afresh."""
+        withheld, self._withheld, self.shift_length = self._withheld, EMPTY, 0
+        self._counts.clear()
+        return withheld

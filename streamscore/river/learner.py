@@ -1,0 +1,86 @@
+"""One key's online learning: what it remembers, and when it fits a new model."""
+
+import logging
+from dataclasses import dataclass
+
+from streamscore.config.model import ModelSettings
+from streamscore.events.dicts import Row
+from streamscore.river.gate import Gate
+from streamscore.river.snapshot import Snapshot
+from streamscore.river.table import EMPTY, Table, joined
+
+log = logging.getLogger(__name__)
+
+_REVIEW_EVENTS = 100
+"""Events are judged in batches, so learning one costs no second scoring call."""
+_TRUSTED_AFTER = 300
+"""A model of fewer events knows too little to say what should not be learned."""
+_GROWTH = 0.5
+_DRIFT_RANK, _DRIFT_SHARE, _DRIFT_EVENTS = 0.9, 0.3, 500
+_NOTABLE_SHIFT = 2000
+
+
+@dataclass(frozen=True, slots=True)
+class Policy:
+    window: int
+    threshold: float
+    accept_shift_after: int | None
+    settings: ModelSettings
+    seed: int
+
+
+class Learner:
+    def __init__(self, name: str, policy: Policy, first_fit: int) -> None:
+        self.snapshot: Snapshot | None = None
+        self.gate = Gate(policy.threshold, policy.window)
+        self.name, self._policy = name, policy
+        self._unreviewed: list[Row] = []
+        self._review_at = first_fit
+        self._fitted = EMPTY
+        self._since_fit: list[Table] = []
+        self._drifting = 0
+        """Events learned since the last fit in batches whose ranks ran high."""
+
+    def learn(self, row: Row) -> None:
+        self._unreviewed.append(row)
+        if len(self._unreviewed) >= self._review_at:
+            self._review()
+
+    def accept_shift(self) -> None:
+        if self.gate.shift_length:
+            self._since_fit.append(self.gate.release())
+            self._refit()
+
+    def _review(self) -> None:
+        events, self._unreviewed = Table.of(self._unreviewed), []
+        trusted = len(self._fitted) >= min(_TRUSTED_AFTER, self._policy.window)
+        self._since_fit += self._screened(events) if trusted else [events]
+        patience = self._policy.accept_shift_after
+        if patience is not None and self.gate.shift_length >= patience:
+            log.warning(
+                "%r: learning the shift of the last %d events as normal", self.name, patience
+            )
+            self.accept_shift()
+        elif self._is_stale():
+            self._refit()
+        self._review_at = min(_REVIEW_EVENTS, int(len(self._fitted) * _GROWTH))
+
+    def _screened(self, events: Table) -> list[Table]:
+        assert self.snapshot is not None
+        ranks, before = self.snapshot.ranks(events), self.gate.shift_length
+        admitted = [table for table in self.gate.admit(events, ranks) if len(table)]
+        if before < _NOTABLE_SHIFT <= self.gate.shift_length:
+            log.warning("%r: alerts keep coming, and those events are not being learned", self.name)
+        if (ranks > _DRIFT_RANK).mean() > _DRIFT_SHARE:
+            self._drifting += sum(map(len, admitted))
+        return admitted
+
+    def _is_stale(self) -> bool:
+        full = len(self._fitted) >= self._policy.window
+        due = self._policy.window if full else int(len(self._fitted) * _GROWTH)
+        return sum(map(len, self._since_fit)) >= due or self._drifting >= _DRIFT_EVENTS
+
+    def _refit(self) -> None:
+        self._fitted = joined([self._fitted, *self._since_fit])[-self._policy.window :]
+        self._since_fit, self._drifting = [], 0
+        self.snapshot = Snapshot(self._fitted, self._policy.settings, self._policy.seed)
