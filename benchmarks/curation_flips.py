@@ -1,5 +1,6 @@
 """Finding a tenth of the labels, flipped at random, beside cleanlab and imbalanced-learn."""
 
+import warnings
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from cleanlab.filter import find_label_issues
 from cleanlab.rank import get_label_quality_scores
 from imblearn.under_sampling import InstanceHardnessThreshold
 from sklearn.datasets import load_breast_cancer, load_digits
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score, f1_score
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
@@ -99,10 +101,11 @@ def report(title: str, sets) -> None:
 
 
 def main() -> None:
+    warnings.simplefilter("ignore", ConvergenceWarning)
     report("The paper's sets", labelled_sets())
     further = {"Digits": load_digits, "WDBC": load_breast_cancer}
     report(
-        "Sets that played no part in choosing the defaults",
+        "Two further sets",
         [
             LabelledSet(name, *load(return_X_y=True, as_frame=True))
             for name, load in further.items()

@@ -1,7 +1,5 @@
 """Fitting a replicator model on its typical rows alone."""
 
-import numpy as np
-
 from streamscore.config.model import ModelSettings
 from streamscore.curation.verdicts import in_lowest_share
 from streamscore.model.fitting import Model, fit
@@ -15,4 +13,4 @@ def fit_typical(rows: Rows, settings: ModelSettings, seed: int, *, outlier_share
     model = fit(rows, settings, seed)
     factors, _ = score(ModelStack.of([model]), rows)
     outlier = in_lowest_share(-factors, outlier_share)
-    return fit(rows.take(np.flatnonzero(~outlier)), settings, seed) if outlier.any() else model
+    return fit(rows.take(~outlier), settings, seed) if outlier.any() else model

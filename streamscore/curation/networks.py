@@ -1,6 +1,7 @@
 """The neural classifiers: one that judges typicality, and the smallest that fits a selection."""
 
 import warnings
+from itertools import product
 from typing import Any, Protocol, Self, TypeVar
 
 import numpy as np
@@ -8,12 +9,14 @@ from numpy.typing import NDArray
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
-from streamscore.curation.classes import Classes, Floats
+from streamscore.curation.classes import Classes, Floats, deal_folds, members, sample
 
 ITERATIONS = 100
-COMPACT_UNITS = (1, 2, 4, 8, 16, 32)
-COMPACT_DECAYS = (1.0, 0.03)
-ACCURACY_GIVEN_UP = 0.02
+TRIAL_ROWS = 3_000
+TRIAL_FOLDS = 3
+MOST_UNITS = 32
+COMPACT_DECAYS = (1.0, 0.1)
+RECALL_GIVEN_UP = 0.03
 
 
 class Classifier(Protocol):
@@ -69,16 +72,29 @@ def tiny_settings(units: int, decay: float, seed: int) -> dict[str, object]:
 
 
 def smallest_network(inputs: Floats, classes: Classes, seed: int) -> MLPClassifier:
-    """The smallest and smoothest network that fits these rows about as well as any."""
+    """The smallest and smoothest network that predicts held-out rows about as well as any."""
+    least_units = min(len(np.unique(classes)), MOST_UNITS // 4)
     tried: list[tuple[MLPClassifier, float]] = []
-    for units in COMPACT_UNITS:
-        for decay in COMPACT_DECAYS:
-            network = fitted(MLPClassifier(**tiny_settings(units, decay, seed)), inputs, classes)
-            tried.append((network, network.score(inputs, classes)))
-            if tried[-1][1] >= 1 - ACCURACY_GIVEN_UP:
-                return network
-    enough = max(accuracy for _, accuracy in tried) - ACCURACY_GIVEN_UP
-    return next(network for network, accuracy in tried if accuracy >= enough)
+    for units, decay in product((least_units, 4 * least_units, MOST_UNITS), COMPACT_DECAYS):
+        network = MLPClassifier(**tiny_settings(units, decay, seed))
+        tried.append((network, _held_out_recall(network, inputs, classes, seed)))
+        if tried[-1][1] >= 1 - RECALL_GIVEN_UP:
+            break
+    enough = max(recall for _, recall in tried) - RECALL_GIVEN_UP
+    return fitted(next(each for each, recall in tried if recall >= enough), inputs, classes)
+
+
+def _held_out_recall(network: MLPClassifier, inputs: Floats, classes: Classes, seed: int) -> float:
+    """The mean over classes, so that a network can't pass by ignoring a rare one."""
+    random = np.random.default_rng(seed)
+    rows = sample(classes, np.arange(len(classes)), TRIAL_ROWS, random)
+    fold_of = deal_folds(classes[rows], TRIAL_FOLDS, random)
+    right = np.zeros(len(classes), dtype=bool)
+    for fold in np.unique(fold_of):
+        learned, held = rows[fold_of != fold], rows[fold_of == fold]
+        fitted(network, inputs[learned], classes[learned])
+        right[held] = network.predict(inputs[held]) == classes[held]
+    return float(np.mean([right[own].mean() for own in members(classes, rows)]))
 
 
 def count_weights(network: MLPClassifier) -> int:

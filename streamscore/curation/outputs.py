@@ -16,12 +16,16 @@ from streamscore.config.curation import CurationConfig
 from streamscore.curation.classes import NO_CLASS, Classes, Floats, Indices, deal_folds, sample
 from streamscore.curation.encoding import Encoding, blocks
 from streamscore.curation.features import Features
-from streamscore.curation.networks import Classifier, fitted, judging_network
+from streamscore.curation.networks import (
+    TRIAL_FOLDS,
+    TRIAL_ROWS,
+    Classifier,
+    fitted,
+    judging_network,
+)
 from streamscore.errors import UserError
 
-DECAYS = (6.0, 2.0, 0.2)
-TRIAL_ROWS = 3_000
-TRIAL_FOLDS = 3
+DECAYS = (14.0, 6.0, 2.0, 0.2)
 
 
 class Outputs(NamedTuple):

@@ -13,7 +13,7 @@ from streamscore.curation.classes import NO_CLASS, Classes, Mask
 from streamscore.curation.features import Features, joined
 from streamscore.curation.labels import classes_of
 from streamscore.errors import UserError
-from streamscore.events.batch import Coded, Key
+from streamscore.events.batch import Cause, Coded, Key, Refusal
 from streamscore.events.chunk import Chunk
 from streamscore.events.fields import parse_field
 from streamscore.events.keys import key_name
@@ -57,9 +57,14 @@ class Table:
 
     def require_readable(self) -> None:
         for chunk in self.chunks:
-            for row in chunk.batch.refused:
+            for row in refusals(chunk):
                 count = f"{self.refused.sum():,} of {len(self.refused):,} rows"
                 raise UserError(f"{count} could not be read. The first: {chunk.describe(row)}")
+
+
+def refusals(chunk: Chunk) -> dict[int, Refusal]:
+    """A row of nothing but gaps can't be scored, but it can be classified and filled."""
+    return {row: why for row, why in chunk.batch.refused.items() if why.cause != Cause.NO_FEATURES}
 
 
 def fields_that_read(label: str, events: EventsConfig) -> set[str]:
@@ -106,5 +111,5 @@ def _features(chunks: Sequence[Chunk], keys: Coded[Key], events: EventsConfig) -
 
 def _refused(chunk: Chunk) -> Mask:
     refused = np.zeros(len(chunk.batch), dtype=bool)
-    refused[list(chunk.batch.refused)] = True
+    refused[list(refusals(chunk))] = True
     return refused

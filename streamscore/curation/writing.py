@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from streamscore.curation.result import Curation
+from streamscore.curation.table import refusals
 from streamscore.events.chunk import Chunk
 from streamscore.events.output import Output
 
@@ -39,6 +40,6 @@ def _findings(curation: Curation) -> dict[str, Any]:
 
 def _errors(chunk: Chunk) -> list[str | None]:
     errors: list[str | None] = [None] * len(chunk.batch)
-    for row, refusal in chunk.batch.refused.items():
+    for row, refusal in refusals(chunk).items():
         errors[row] = refusal.message
     return errors

@@ -7,6 +7,7 @@ from sklearn.tree import DecisionTreeClassifier
 import streamscore
 from streamscore.curation.networks import count_weights
 from tests.curation.examples import blobs, curate
+from tests.support.requirements import ROOT
 
 SIZES = {"a": 200, "b": 200, "c": 200}
 
@@ -22,7 +23,7 @@ def test_a_tiny_network_from_a_fifth_of_the_rows_classifies_unlabelled_data(cura
     kinds = fresh.pop("kind")
     assert np.mean(compact.predict(fresh) == kinds) > 0.97
     assert compact.classes == ("a", "b", "c")
-    assert count_weights(compact.model) <= 15
+    assert count_weights(compact.model) <= 21  # Three hidden units.
 
 
 def test_another_kind_of_classifier_learns_from_the_selection_alone(curation):
@@ -53,3 +54,11 @@ def test_a_feature_with_one_known_value_is_filled_with_it():
     filled = streamscore.impute(data, features=["x", "y"], categorical=["colour"])
     assert filled["y"].tolist() == [7, 7, 7]
     assert filled["colour"].tolist() == ["red"] * 3
+
+
+def test_the_manuals_example_runs():
+    page = (ROOT / "docs" / "curation.md").read_text()
+    names = {}
+    exec(page.partition("```python")[2].partition("```")[0], names)
+    assert len(names["fifth"]) == 36
+    assert names["filled"].notna().all(axis=None)

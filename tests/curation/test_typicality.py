@@ -146,3 +146,11 @@ def test_a_field_that_no_event_has_is_an_error(fields):
     events = [{"x": row, "y": row, "kind": row % 2} for row in range(20)]
     with pytest.raises(UserError, match="`typo`"):
         curate(events, **fields)
+
+
+def test_a_row_of_nothing_but_gaps_is_judged_like_any_other():
+    data = blobs({"a": 30, "b": 30})
+    data["x"][0] = data["y"][0] = np.nan
+    curation = curate(data)
+    assert 0 < curation.typicality[0] < 1
+    assert np.isfinite(curation.impute()["x"][0])

@@ -50,8 +50,10 @@ def test_a_curated_model_has_not_learned_the_dirt_in_its_history():
 
 @pytest.mark.parametrize("draw", DRAWS)
 def test_ranks_stay_calibrated_after_curated_training(draw):
-    scorer = streamscore.Scorer(train_curated(events(26_000, 0, draw), CONFIG))
-    ranks = scorer.score(events(200_000, 1, draw)).rank
+    # 20,000 calibration rows hold only 20 beyond rank 0.999, so one history is a noisy witness.
+    bundles = [train_curated(events(26_000, seed, draw), CONFIG) for seed in range(4)]
+    unseen = events(100_000, 9, draw)
+    ranks = np.array([streamscore.Scorer(bundle).score(unseen).rank for bundle in bundles])
     for rate in (0.01, 0.001):
         assert rate / 1.5 < np.mean(ranks > 1 - rate) < rate * 1.5
 
@@ -71,3 +73,11 @@ def test_small_keys_do_not_flood_after_curated_training_and_a_gross_outlier_aler
     for rate in (0.01, 0.001):
         assert np.mean(ranks > 1 - rate) < 3 * rate
     assert scorer.score({"x": [500], "y": [0], "z": [0], "site": [0]}).alert.all()
+
+
+def test_a_past_incident_is_among_the_outliers_and_its_repeat_alerts_after_curated_training():
+    history, attack = events(20_000, seed=0), {"x": [900.0], "y": [-900.0], "z": [0.0]}
+    for name, [value] in attack.items():
+        history[name][::200] = value
+    assert streamscore.curate(history, CONFIG).outlier[::200].all()
+    assert streamscore.Scorer(streamscore.train(history, CONFIG, curate=True)).score(attack).alert
