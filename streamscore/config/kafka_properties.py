@@ -21,6 +21,9 @@ _RESTRICTED: dict[str, tuple[tuple[str, ...], str]] = {
     "delivery.report.only.error": ((), "streamscore checks deliveries itself"),
     "allow.auto.create.topics": (("false",), "`kafka.create_topics` does that"),
     "transactional.id": ((), "each worker needs its own, which `kafka.delivery` arranges"),
+    "message.max.bytes": ((), "the topics' own `max.message.bytes` sets it"),
+    "queue.buffering.max.messages": ((), "the size of a batch bounds the queue"),
+    "queue.buffering.max.kbytes": ((), "the size of a batch bounds the queue"),
     "group.id": ((), "`kafka.group` sets it"),
     "bootstrap.servers": ((), "`kafka.bootstrap_servers` sets it"),
     "metadata.broker.list": ((), "`kafka.bootstrap_servers` sets it"),
@@ -40,6 +43,19 @@ def check_properties(properties: Mapping[str, str]) -> None:
             raise UserError(f"Remove `{name}` from `kafka.properties`: {reason}")
     if properties.get("auto.offset.reset", "earliest") not in ("earliest", "latest"):
         raise UserError("`auto.offset.reset` in `kafka.properties` must be earliest or latest")
+    _check_protocol(properties)
+
+
+def _check_protocol(properties: Mapping[str, str]) -> None:
+    """A client would ignore such a property, and connect without the protection it asks for."""
+    protocol = properties.get("security.protocol", "PLAINTEXT").upper()
+    for name in properties:
+        layer = name.partition(".")[0].upper()
+        if layer in ("SSL", "SASL") and layer not in protocol:
+            raise UserError(
+                f"`{name}` in `kafka.properties` needs a `security.protocol` with {layer} in it, "
+                "such as SASL_SSL"
+            )
 
 
 def is_fixed(name: str) -> bool:

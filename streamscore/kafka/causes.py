@@ -34,6 +34,18 @@ def wrong_setting(complaint: str) -> str | None:
     return None
 
 
+def likely_cause(complaint: str) -> str:
+    if cause := wrong_setting(complaint):
+        return cause
+    # A broker closes the connection as it refuses it, and its reason can be lost on the way.
+    if re.search(r"disconnected|reset.by.peer|broken.pipe|handshake", complaint, re.IGNORECASE):
+        return (
+            "the broker hung up, as it does when authentication failed, when it wants a client "
+            "certificate, or when `security.protocol` doesn't match its listener"
+        )
+    return "no broker answered. Check `kafka.bootstrap_servers`"
+
+
 def denied(doing: str, said: str) -> UserError:
     return UserError(
         f"Access denied: this user is not authorized to {doing} ({said}). Grant that in the "

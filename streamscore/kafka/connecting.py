@@ -4,12 +4,11 @@ from collections.abc import Callable
 
 from streamscore.config.kafka import KafkaConfig
 from streamscore.errors import UserError
-from streamscore.kafka.causes import wrong_setting
+from streamscore.kafka.causes import likely_cause, wrong_setting
 from streamscore.kafka.client import Cluster, UnavailableError
 
 # A wrong password shows in the first attempt; a distant cluster may need the second.
 _ATTEMPT_SECONDS = (1.5, 4.5)
-_NO_BROKER = "no broker answered. Check `kafka.bootstrap_servers` and `security.protocol`"
 
 
 def connect(kafka: KafkaConfig) -> Cluster:
@@ -19,10 +18,10 @@ def connect(kafka: KafkaConfig) -> Cluster:
             return adapter(kafka, seconds)
         except UnavailableError as error:
             complaint = str(error)
-        if cause := wrong_setting(complaint):
+        if wrong_setting(complaint):
             break
     raise UserError(
-        f"Can't connect to Kafka at {kafka.bootstrap_servers}: {cause or _NO_BROKER}. "
+        f"Can't connect to Kafka at {kafka.bootstrap_servers}: {likely_cause(complaint)}. "
         f"The client said: {complaint}"
     )
 

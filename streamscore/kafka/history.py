@@ -26,15 +26,15 @@ def read_range(
             until_ms is None or record.timestamp_ms < until_ms
         )
 
+    whole = since_ms is None and until_ms is None
     with closing(connect(kafka)) as cluster:
         partitions = range(require_topic(cluster, topic, "READ"))
-        starts = cluster.offsets(topic, partitions, max(since_ms or 0, 0) or Edge.FIRST)
+        starts = cluster.offsets(topic, partitions, since_ms or Edge.FIRST)
         # Timestamps needn't rise with offsets, so `until_ms` doesn't say where to stop.
         ends = cluster.offsets(topic, partitions, Edge.STABLE_END)
         with closing(cluster.reader(topic, None)) as reader:
             for partition, start in sorted(starts.items()):
                 for records in _read(reader, partition, start, ends[partition]):
-                    whole = since_ms is None and until_ms is None
                     if (kept := records if whole else _select(records, in_range)).values:
                         yield kept
 

@@ -31,7 +31,18 @@ def client_properties(kafka: KafkaConfig) -> dict[str, str]:
         for name, value in kafka.text_properties.items()
         if not is_fixed(name)
     }
-    return _DEFAULTS | chosen
+    return _DEFAULTS | _session(chosen) | chosen
+
+
+def _session(chosen: dict[str, str]) -> dict[str, str]:
+    """A dead worker's partitions raise no alert until its session ends, by default in 45 s."""
+    timeout = chosen.get("session.timeout.ms", "15000")
+    if chosen.get("group.protocol") == "consumer" or not timeout.isdecimal():
+        return {}  # the broker sets these, or the client will object
+    return {
+        "session.timeout.ms": timeout,
+        "heartbeat.interval.ms": str(min(int(timeout) // 4, 1000)),
+    }
 
 
 def without_secrets(text: str, kafka: KafkaConfig) -> str:

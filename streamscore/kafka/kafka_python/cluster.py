@@ -10,6 +10,7 @@ from kafka.admin import ConfigResource, OffsetSpec
 from kafka.structs import TopicPartition
 
 from streamscore.config.kafka import KafkaConfig
+from streamscore.kafka.causes import wrong_setting
 from streamscore.kafka.client import Edge, UnavailableError
 from streamscore.kafka.kafka_python.failures import translated
 from streamscore.kafka.kafka_python.reader import KafkaPythonReader
@@ -24,7 +25,7 @@ class _LastComplaint(logging.Handler):
     text = ""
 
     def emit(self, record: logging.LogRecord) -> None:
-        if str(record.msg).startswith("Bootstrap connection to"):
+        if str(record.msg).startswith("Bootstrap connection to") and not wrong_setting(self.text):
             self.text = record.getMessage()
 
 

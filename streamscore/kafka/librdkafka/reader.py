@@ -25,6 +25,7 @@ class LibrdkafkaReader:
         self.joined = False
         self._consumer = build(Consumer, settings, kafka)
         self._topic = topic
+        self._in_group = group is not None
         self._reading = f"read topic {topic!r}" + (f" in group {group!r}" if group else "")
         self._batch_records = batch_records(kafka)
         strategy = settings.get("partition.assignment.strategy", "")
@@ -136,6 +137,8 @@ class LibrdkafkaReader:
             if error.code() == KafkaError._AUTO_OFFSET_RESET:
                 self._must_rejoin = True  # only a new assignment starts that partition again
                 continue
+            if error.code() == KafkaError.GROUP_AUTHORIZATION_FAILED and not self._in_group:
+                continue  # it looks for the group's coordinator even then
             problem = failure(error, self._reading)
             if not isinstance(problem, UnavailableError | RebalancedError):
                 raise problem
