@@ -73,7 +73,10 @@ class Delivery:
             if kafka.delivery == "exactly-once"
             else AtLeastOnce(cluster, self._reader, self._patience)
         )
-        self._promise.open_writer(self._limit.bytes)
+        try:
+            self._open_writer()
+        except StoppedError:
+            self._give_up()
         self._progress = Progress(cluster, self._reader, source, new_group_at, self._patience)
         self._reader.subscribe(self._progress)
         self._lookout = Lookout(cluster, source, partitions, self._progress)
@@ -140,10 +143,10 @@ class Delivery:
         return kept
 
     def close(self) -> None:
-        self._lookout.close()
-        if not self._given_up:  # else a call still blocks inside the client
-            closes = (self._reader.close, self._promise.writer.close)
-            wait(map(in_background, closes), _CLOSE_SECONDS)
+        closes = [self._lookout.close]
+        if not self._given_up:  # else a call may still block inside the client
+            closes += [self._reader.close, self._promise.writer.close]
+        wait(map(in_background, closes), _CLOSE_SECONDS)
 
     def _keep(self, messages: list[Outgoing], due: Mapping[int, Checkpoint]) -> bool:
         try:
@@ -162,6 +165,9 @@ class Delivery:
         self._progress.lose(self._progress.finished)
         self._reader.restart()
         self._patience.wait(self._promise.writer.close)
+        self._open_writer()
+
+    def _open_writer(self) -> None:
         self._patience.retry(
             lambda: self._patience.wait(lambda: self._promise.open_writer(self._limit.bytes))
         )

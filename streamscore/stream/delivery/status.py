@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Mapping
+from contextlib import suppress
 
 import msgspec
 
@@ -35,7 +36,8 @@ class Lookout:
         self._progress = progress
         self._ends: Mapping[int, int] = {}
         self._closed = threading.Event()
-        threading.Thread(target=self._watch, daemon=True).start()
+        self._thread = threading.Thread(target=self._watch, daemon=True)
+        self._thread.start()
 
     def lag(self) -> dict[int, int]:
         ends = self._ends
@@ -47,25 +49,27 @@ class Lookout:
 
     def close(self) -> None:
         self._closed.set()
+        self._thread.join()
 
     def _watch(self) -> None:
         while not self._closed.wait(_LOOK_SECONDS):
-            try:
-                self._look()
-            except StreamscoreError as error:
-                self._ends = {}
-                if self.reachable and not self._closed.is_set():
-                    log.warning("Kafka is out of reach; waiting for it. %s", error)
-                self.reachable = False
-            else:
-                if not self.reachable:
-                    log.info("Kafka is within reach again")
-                self.reachable = True
+            ends: Mapping[int, int] = {}
+            if self._reach() and (owned := list(self._progress.finished)):
+                with suppress(StreamscoreError):  # a partition may be between leaders
+                    ends = self._cluster.offsets(self._topic, owned, Edge.STABLE_END)
+            self._ends = ends
 
-    def _look(self) -> None:
-        partitions = self._cluster.partition_count(self._topic)
-        if partitions is None:
-            raise UnavailableError(f"Topic {self._topic!r} no longer exists.")
-        self.partition_count = partitions
-        if owned := list(self._progress.finished):
-            self._ends = self._cluster.offsets(self._topic, owned, Edge.STABLE_END)
+    def _reach(self) -> bool:
+        try:
+            partitions = self._cluster.partition_count(self._topic)
+            if partitions is None:
+                raise UnavailableError(f"Topic {self._topic!r} no longer exists.")
+        except StreamscoreError as error:
+            if self.reachable and not self._closed.is_set():
+                log.warning("Kafka is out of reach; waiting for it. %s", error)
+            self.reachable = False
+        else:
+            if not self.reachable:
+                log.info("Kafka is within reach again")
+            self.reachable, self.partition_count = True, partitions
+        return self.reachable
