@@ -7,7 +7,14 @@ from streamscore.errors import StreamscoreError, UserError
 from streamscore.kafka.records import Checkpoint, Outgoing
 from streamscore.stream.delivery import Changes
 from tests.support.broker import unique
-from tests.support.deliveries import copy_until, delivering, numbered, poll_until, poll_values
+from tests.support.deliveries import (
+    QUICK,
+    copy_until,
+    delivering,
+    numbered,
+    poll_until,
+    poll_values,
+)
 
 
 def test_what_was_polled_but_not_committed_is_read_again(broker, kafka):
@@ -101,6 +108,25 @@ def test_output_that_can_never_be_written_stops_the_delivery_uncommitted(
         with pytest.raises(StreamscoreError, match=complaint):
             delivery.commit()
     assert broker.committed(kafka.group, kafka.topics.events) == {}
+
+
+def test_a_worker_that_stalls_past_its_poll_interval_is_fenced_and_then_rejoins(broker, kafka):
+    topics = kafka.topics
+    hasty = replace(
+        kafka, properties=QUICK | {"session.timeout.ms": 2000, "max.poll.interval.ms": 2000}
+    )
+    broker.produce(topics.events, [b"event"])
+    with delivering(hasty) as stalled:
+        poll_values(stalled, 1, commit=False)
+        with delivering(kafka) as heir:
+            copy_until(heir, kafka, lambda: broker.lag(kafka.group, topics.events) == 0)
+        stalled.publish([Outgoing(topics.alerts, None, b"event")])
+        assert not stalled.commit()
+        broker.produce(topics.events, [b"next"])
+        copy_until(stalled, kafka, lambda: broker.lag(kafka.group, topics.events) == 0)
+    written = [message.value() for message in broker.read(topics.alerts, 2)]
+    assert set(written) == {b"event", b"next"}
+    assert kafka.delivery == "at-least-once" or len(written) == 2
 
 
 def test_a_missing_topic_stops_the_start_unless_topics_are_to_be_created(broker, kafka):
