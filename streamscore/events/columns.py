@@ -94,12 +94,8 @@ class _Texts(dict[object, str | None]):
         text = as_text(value)
         if len(self) >= 200_000:
             self.clear()
-        # True equals 1 as a dict's key, but not as a text.
-        if (
-            type(value) in (str, bytes, int, float)
-            and value not in (0, 1)
-            and len(repr(value)) < 99
-        ):
+        # Not booleans, nor what a dict would take for one: True equals 1, but not as a text.
+        if type(value) in _PLAIN_TYPES and value not in (0, 1) and len(str(value)) < 100:
             self[value] = text
         return text
 
