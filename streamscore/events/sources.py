@@ -17,6 +17,7 @@ from streamscore.events.fields import parse_field
 from streamscore.events.inputs import frames
 from streamscore.events.inputs.documents import dict_pieces
 from streamscore.events.inputs.files import file_pieces
+from streamscore.events.inputs.frame_columns import is_from
 from streamscore.events.inputs.piece import Piece
 from streamscore.events.layout import Layout, Reading
 from streamscore.events.values import BadValueError, as_time
@@ -66,7 +67,7 @@ def read_pieces(
     """The rows as they are. `paths` help to find a header that has other lines above it."""
     if isinstance(data, dict):
         return frames.mapping_pieces(data)
-    if frames.is_from("pandas", "DataFrame", data):
+    if is_from("pandas", "DataFrame", data):
         return frames.pandas_pieces(data)
     if isinstance(data, str | os.PathLike):
         return file_pieces(os.fspath(data), files, paths)
@@ -74,9 +75,9 @@ def read_pieces(
         from streamscore.events.inputs.topics import topic_pieces
 
         return topic_pieces(data.kafka, data.topic, data.since_ms, data.until_ms)
-    if frames.is_from("polars", "DataFrame", data):
+    if is_from("polars", "DataFrame", data):
         return frames.polars_pieces(data)
-    if frames.is_from("polars", "LazyFrame", data):
+    if is_from("polars", "LazyFrame", data):
         raise UserError("The data is a lazy frame. Call its `collect()` first.")
     if hasattr(data, "__arrow_c_stream__") and not hasattr(data, "dtype"):
         return frames.arrow_pieces(data)

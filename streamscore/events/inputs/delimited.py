@@ -19,6 +19,7 @@ from streamscore.config.files import FilesConfig
 from streamscore.errors import UserError
 from streamscore.events.batch import Batch, Cause, Refusal
 from streamscore.events.columns import Column
+from streamscore.events.inputs.cells import JSON
 from streamscore.events.inputs.header import LINES_SEARCHED, Header, find_header
 from streamscore.events.inputs.names import Names
 from streamscore.events.inputs.piece import Origin
@@ -48,6 +49,12 @@ class DelimitedPiece(TablePiece):
 
     def advice(self, path: str, row: int) -> str:
         return self.spelling.advice(path, self.columns([path])[path][row].as_py())
+
+    def payloads(self, layout: Layout) -> Sequence[bytes]:
+        payloads = list(super().payloads(layout))
+        for row in self.refused:  # sent as a list of cells, which a decoder refuses too
+            payloads[row] = JSON.encode(list(self.events([row])[0].values()))
+        return payloads
 
     def _standard_columns(self, layout: Layout) -> dict[str, Column]:
         columns = self.spelling.respell(self.columns(layout.paths), layout)

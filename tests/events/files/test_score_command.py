@@ -25,7 +25,7 @@ def test_each_row_comes_back_in_order_with_the_apis_scores(models):
     given = pd.DataFrame(EVENTS).to_csv(index=False)
     done = streamscore("score", "-", "-m", models, input=given)
     assert [line.rsplit(",", 7)[0] for line in done.stdout.splitlines()] == given.splitlines()
-    scored = pd.read_csv(io.StringIO(done.stdout), float_precision="round_trip")
+    scored = pd.read_csv(io.StringIO(done.stdout))
     expected = Scorer(generated_bundle()).score(EVENTS)
     assert list(scored)[-7:] == ADDED
     for name in ("outlier_factor", "rank", "alert", "cluster", "fallback"):

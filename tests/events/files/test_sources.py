@@ -149,9 +149,14 @@ def test_payloads_spell_a_spreadsheet_as_the_stream_expects(saved):
     }
 
 
+def test_a_ragged_row_is_no_event_on_the_stream_either(saved):
+    [chunk] = chunks_of(saved("size,note\n1,a\n2,b,c\n"), features=("size",))
+    assert list(map(json.loads, chunk.payloads())) == [{"size": 1, "note": "a"}, ["2", "b,c"]]
+
+
 def test_since_takes_an_age_and_until_a_time():
     config = parse_config({"kafka": {}})
-    span = source_for("kafka:logins", config, "2d", "2999-01-01T00:00Z")
+    span = source_for("kafka:logins", config, "60h", "2999-01-01T00:00Z")
     age = datetime.now(UTC) - datetime.fromtimestamp(span.since_ms / 1000, UTC)
     assert (span.topic, age.days, span.until_ms) == ("logins", 2, 32472144000000)
 
