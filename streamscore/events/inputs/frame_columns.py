@@ -96,8 +96,11 @@ def _column(values: Any) -> Column:
         return _numpy_column(values)
     if is_from("pandas", "Series", values):
         # Arrow would force one type on a column of Python objects, or fail to.
-        holds_objects = getattr(values.dtype, "categories", values).dtype == object
-        return _numpy_column(_objects(values)) if holds_objects else pa.array(values)
+        kind = getattr(values.dtype, "categories", values).dtype
+        if not kind.name.startswith(("object", "period", "interval")):
+            with suppress(TypeError, pa.ArrowException):
+                return pa.array(values)
+        return _numpy_column(_objects(values))
     return values.to_arrow() if is_from("polars", "Series", values) else list(values)
 
 
@@ -107,7 +110,8 @@ def _numpy_column(values: np.ndarray[Any, Any]) -> Column:
     if values.dtype.kind == "m":
         return pa.array(values.astype("timedelta64[us]"))
     if values.dtype.kind in "biufU" and values.ndim == 1 and len(values) > _FEW_ROWS:
-        return pa.array(values)
+        with suppress(pa.ArrowException):
+            return pa.array(values)
     listed: list[Any] = values.tolist()
     return listed
 

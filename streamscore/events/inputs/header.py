@@ -81,4 +81,5 @@ def _first_full(rows: list[_Row]) -> _Row:
     """A title leaves cells empty. A header leaves at most the one above an index."""
     width = _usual_width(rows)
     fullest = max(row.filled for row in rows if len(row.cells) == width)
-    return next(row for row in rows if row.filled + (row.cells[:1] == [""]) >= fullest)
+    table = (row for row in rows if len(row.cells) <= width + 1)
+    return next(row for row in table if row.filled + (row.cells[:1] == [""]) >= fullest)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
@@ -87,7 +88,13 @@ class TablePiece(Piece):
 
 def arrow_piece(origin: Origin, rows: pa.RecordBatch | pa.Table, first: int) -> TablePiece:
     names = Names(rows.schema.names, origin.name)
-    return TablePiece(origin, names, rows.column, range(first, first + len(rows)))
+    return TablePiece(origin, names, partial(_column_of, rows), range(first, first + len(rows)))
+
+
+def _column_of(rows: pa.RecordBatch | pa.Table, position: int) -> Column:
+    column = rows.column(position)
+    # Arrow can't yet take or filter the rows of a string view.
+    return column.cast(pa.large_string()) if pa.types.is_string_view(column.type) else column
 
 
 def _as_objects(names: Sequence[str], columns: list[Column]) -> list[dict[str, Any]]:

@@ -181,8 +181,9 @@ def test_public_data_gets_the_choices_that_an_engineer_would_make(saved, name):
     assert unused.isdisjoint(events.feature_names)
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("name", PUBLIC)
+@pytest.mark.parametrize(
+    "name", [n if "usgs" in n else pytest.param(n, marks=pytest.mark.slow) for n in PUBLIC]
+)
 def test_public_data_trains_in_two_commands(tmp_path, name):
     (tmp_path / "config.yaml").write_text(command("init", public_data(name)).stdout)
     command("train", public_data(name), "-c", "config.yaml", "-o", "models", cwd=tmp_path)

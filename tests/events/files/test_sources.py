@@ -28,6 +28,7 @@ FRAMES = {
     "pandas on Arrow": lambda table: table.to_pandas(types_mapper=pd.ArrowDtype),
     "polars": pl.from_arrow,
     "Arrow": lambda table: table,
+    "Arrow from polars": lambda table: pa.table(pl.from_arrow(table)),
     "dict of Arrow": lambda table: dict(zip(table.column_names, table.columns, strict=True)),
     "dict of lists": pa.Table.to_pydict,
     "list of dicts": pa.Table.to_pylist,
