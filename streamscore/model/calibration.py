@@ -13,9 +13,12 @@ _BODY_KNOTS, _TOP_KNOTS, _MODELLED_KNOTS = 23, 64, 40
 _LAST_CHANCE = 1e-12
 _SLOPE_ROWS = 12
 """How many of the highest scores set the tail's slope."""
-_EASING, _EASED_DISTANCE, _TRUSTED_ROWS = 0.2, 1.4, 250
+_EASING, _EASED_REACH, _TRUSTED_ROWS = 0.2, 1.4, 250
 """Most tails thin as they go, so given enough rows the first stretch rises less steeply."""
-_NEAR_CHANCE = 1e-3
+_JUMP = 3
+"""A steeper estimate is a jump between two kinds of event, and says little of what follows."""
+_NEAR_CHANCE, _GROSS = 8e-4, 30
+"""However wild its history, a key alerts by default at this many times its highest score."""
 _LEAST_NEAR_SLOPE, _LEAST_FAR_SLOPE = 0.05, 0.25
 """Far out the tail is heavy whatever the history shows, since one event there pages someone."""
 _TIE_MARGIN = 1 + 1e-4
@@ -50,21 +53,26 @@ def _observed_knots(ordered: NDArray[np.float64]) -> NDArray[np.float64]:
 def _modelled_knots(ordered: NDArray[np.float64]) -> NDArray[np.float64]:
     """A Pareto tail, widened by the doubt about its slope (the predictive Lomax law)."""
     top = np.log(ordered[-min(_SLOPE_ROWS, len(ordered) // 2) - 1 :])
-    slope = max(np.mean(top[1:] - top[0]), _LEAST_NEAR_SLOPE)
-    easing, evidence = (
-        (_EASING, 2 * _SLOPE_ROWS) if len(ordered) >= _TRUSTED_ROWS else (0, len(top))
-    )
+    # In a Pareto tail, each gap times the rows above it is an estimate of the slope.
+    slopes = np.diff(top) * np.arange(len(top) - 1, 0, -1)
     start = 1 / (len(ordered) + 1)
     chances = start * (_LAST_CHANCE / start) ** (np.linspace(0, 1, _MODELLED_KNOTS) ** 1.5)
-
-    def distance(chance: NDArray[np.float64] | float) -> NDArray[np.float64]:
-        return np.asarray(evidence * ((start / chance) ** (1 / evidence) - 1))
-
-    far = np.maximum(distance(chances) - distance(min(start, _NEAR_CHANCE)), 0)
-    near = distance(chances) - easing * np.minimum(distance(chances), _EASED_DISTANCE)
-    rise = slope * near + max(_LEAST_FAR_SLOPE - slope, 0) * far
-    factors = np.exp(np.minimum(np.log(ordered[-1]) + rise, 700))
+    reach = _reach(start / np.append(chances, min(start, _NEAR_CHANCE)), len(ordered))
+    reach, near_end = reach[:-1], max(reach[-1], 1e-9)
+    near = np.minimum(reach, near_end)
+    near_slope = max(slopes.clip(max=_JUMP).mean(), _LEAST_NEAR_SLOPE)
+    rise = min(near_slope, np.log(_GROSS) / near_end) * near
+    rise += max(slopes.mean(), _LEAST_FAR_SLOPE) * (reach - near)
+    factors = np.exp(np.minimum(top[-1] + rise, 700))
     return np.array([np.maximum(factors, ordered[-1]), chances])
+
+
+def _reach(rarities: NDArray[np.float64], rows: int) -> NDArray[np.float64]:
+    """How far a tail whose slope seemed to be 1 goes before events are so many times rarer."""
+    trusted = rows >= _TRUSTED_ROWS
+    evidence = 2 * _SLOPE_ROWS if trusted else min(_SLOPE_ROWS, rows // 2) + 1
+    reach = evidence * (rarities ** (1 / evidence) - 1)
+    return reach - _EASING * np.minimum(reach, _EASED_REACH) if trusted else reach
 
 
 @compiled

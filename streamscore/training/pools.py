@@ -37,10 +37,14 @@ class SmallKeyPool:
         self._history = history
         largest = sorted(keys, key=len, reverse=True)[:_CONTRIBUTING_KEYS]
         cap = fair_cap(np.array(list(map(len, largest))), learner.settings.sample_size)
+        givers = [(places, _scales(history.numbers[places])) for places in largest]
 
         def fitted(fold: int) -> Model:
-            parts = [self._without(fold, history.take(places)) for places in largest]
-            return learner.fitted(_joined([part.take(slice(cap)) for part in parts]))
+            parts = [
+                _rescaled(history.take(places[outside(fold, len(places))[:cap]]), *scales[fold])
+                for places, scales in givers
+            ]
+            return learner.fitted(_joined(parts))
 
         # There is no fold numbered FOLDS, so the last model sees every row.
         self._models = list(threads.map(fitted, range(FOLDS + 1)))
@@ -48,9 +52,7 @@ class SmallKeyPool:
 
     def learn(self, places: Places) -> Learned:
         rows = self._history.take(places)
-        scales = [
-            centre_and_spread(rows.numbers[outside(fold, len(places))]) for fold in range(FOLDS + 1)
-        ]
+        scales = _scales(rows.numbers)
         *by_fold, (factors, clusters) = (
             score(self._stack, _rescaled(rows, *scale), fold) for fold, scale in enumerate(scales)
         )
@@ -59,10 +61,13 @@ class SmallKeyPool:
             self._models[-1], places, factors, clusters, held_out, len(places), scales[-1]
         )
 
-    @staticmethod
-    def _without(fold: int, rows: Rows) -> Rows:
-        rows = rows.take(outside(fold, len(rows.numbers)))
-        return _rescaled(rows, *centre_and_spread(rows.numbers))
+
+def _scales(numbers: Floats) -> list[tuple[Floats, Floats]]:
+    """A key's centre and spread without each fold, and last with all rows."""
+    whole = centre_and_spread(numbers)
+    partial = (centre_and_spread(numbers[outside(fold, len(numbers))]) for fold in range(FOLDS))
+    # A column that one row alone keeps from being constant must not make that row look gross.
+    return [*((centre, np.maximum(spread, whole[1] / 2)) for centre, spread in partial), whole]
 
 
 def _rescaled(rows: Rows, centre: Floats, spread: Floats) -> Rows:
