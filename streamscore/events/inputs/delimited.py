@@ -70,6 +70,8 @@ def delimited_pieces(
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
     head = text.lines(LINES_SEARCHED)
     header = find_header(head, files.separator, paths)
+    if not header.names:
+        raise UserError(f"{origin.name} has no header in its first {LINES_SEARCHED} lines.")
     text.put_back("".join(head[header.lines :]))
     names, spelling = Names(header.names, origin.name), Spelling(files, origin.name)
     first_line = header.lines + 1

@@ -142,6 +142,7 @@ def test_an_unclosed_quote_is_named_and_swallows_no_row(saved, after):
         (CLEAN.replace("src_bytes", "src_byte"), "no column `src_bytes`. Did you mean `src_byte`"),
         (CLEAN.replace("src_bytes", "x"), "no column `src_bytes`. Its columns are `service`, `x`"),
         ("rate,service,src_bytes,rate\n1,a,2,3\n", "columns 1 and 4 could each be `rate`"),
+        ("\n" * 60 + CLEAN, "no header in its first 50 lines"),
         ("\n", "events.csv is empty"),
         (b"PK\x03\x04....", "Save it as CSV"),
         (gzip.compress(CLEAN.encode())[:-12], "events.csv can't be read"),
