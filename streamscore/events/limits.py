@@ -15,7 +15,7 @@ TOMBSTONE = Refusal(Cause.TOMBSTONE, "the record is a tombstone")
 TOO_LARGE = Refusal(Cause.OVER_LIMIT, f"the event is larger than {MAX_EVENT_BYTES >> 20} MiB")
 TOO_DEEP = Refusal(Cause.OVER_LIMIT, f"the event is nested more than {MAX_DEPTH} levels deep")
 
-_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
+JSON_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 _DEPTH_CHANGE = np.zeros(256, np.int8)
 _DEPTH_CHANGE[list(b"[{")] = 1
 _DEPTH_CHANGE[list(b"]}")] = -1
@@ -45,5 +45,5 @@ def _is_too_deep(payload: bytes) -> bool:
     others = payload.replace(b"{", b"").replace(b"[", b"")
     if len(payload) - len(others) <= MAX_DEPTH:
         return False
-    changes = _DEPTH_CHANGE[np.frombuffer(_STRING.sub(b"", payload), np.uint8)]
+    changes = _DEPTH_CHANGE[np.frombuffer(JSON_STRING.sub(b"", payload), np.uint8)]
     return bool(changes.cumsum(dtype=np.int32).max(initial=0) > MAX_DEPTH)

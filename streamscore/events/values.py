@@ -10,6 +10,7 @@ from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from math import isnan, nan
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -85,7 +86,7 @@ def as_text(value: object) -> str | None:
     """
     match value:
         case str():
-            return _respelled(value.strip())
+            return _respelled(normalize("NFC", value.strip()))
         case None:
             return None
         case float() | np.floating():

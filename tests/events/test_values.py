@@ -61,6 +61,7 @@ def test_what_is_not_a_time_is_refused(value):
      ("true", [True, "true", "True", np.True_]),
      ("0", [0, -0.0, "-0.0", "0.0"]),
      ("0.00001", [1e-5, "1e-05", "0.000010"]),
+     ("\u00e9", ["\u00e9", "e\u0301"]),
      (None, [None, "", "  ", nan])],
 )  # fmt: skip
 def test_spellings_of_one_key_are_one_text(text, spellings):

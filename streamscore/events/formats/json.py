@@ -1,5 +1,6 @@
 """JSON events, bare or behind a Schema Registry prefix."""
 
+import re
 from codecs import BOM_UTF8
 from collections.abc import Sequence
 from functools import cache
@@ -13,12 +14,14 @@ from streamscore.events.fields import value_at
 from streamscore.events.formats import wire
 from streamscore.events.formats.format import Columns, Refused, unparsable
 from streamscore.events.formats.json_structs import level_for, shape_for
-from streamscore.events.limits import screen
+from streamscore.events.limits import JSON_STRING, screen
 from streamscore.events.loops import collect
 from streamscore.kafka.records import Records
 
 # The hook reads 1e999 as infinity, where the default would fail the whole event.
 _PLAIN = msgspec.json.Decoder(float_hook=float)
+_NOT_FINITE = {b"NaN": b"null", b"Infinity": b'"Infinity"', b"-Infinity": b'"-Infinity"'}
+_STRING_OR_NOT_FINITE = re.compile(b"|".join([JSON_STRING.pattern, *_NOT_FINITE]), re.DOTALL)
 
 
 class JsonFormat:
@@ -28,8 +31,7 @@ class JsonFormat:
         return json_columns(records.values, paths)
 
     def as_json(self, records: Records, row: int) -> bytes:
-        payload = records.values[row] or b"null"
-        return payload if payload[0] == ord("{") and payload.isascii() else _tidied(payload)
+        return _tidied(records.values[row] or b"null")
 
     def pick(self, records: Records, row: int, paths: tuple[str, ...]) -> list[Any]:
         try:
@@ -89,6 +91,8 @@ _parser = cache(_Parser)
 
 
 def _tidied(payload: bytes) -> bytes:
-    """Without a prefix or byte order mark, and with U+FFFD for each byte that is not UTF-8."""
+    """Strict JSON, from what producers really send: a prefix, a bare NaN, bytes not in UTF-8."""
     text = payload[wire.prefix_size(payload) :].removeprefix(BOM_UTF8)
+    if text.find(b"NaN") >= 0 or text.find(b"Infinity") >= 0:  # `in` is several times slower
+        text = _STRING_OR_NOT_FINITE.sub(lambda found: _NOT_FINITE.get(found[0], found[0]), text)
     return text if text.isascii() else text.decode(errors="replace").encode()

@@ -22,9 +22,8 @@ def between_good_neighbours(*payloads):
 
 
 def shown(payload, fields="all", **metadata):
-    return json.loads(
-        bytes(DECODER.event(ListedRecords([payload], **metadata), 0, fields)).decode()
-    )
+    event = DECODER.event(ListedRecords([payload], **metadata), 0, fields)
+    return json.loads(bytes(event).decode(), parse_constant=pytest.fail)
 
 
 def nested(depth):
@@ -76,6 +75,12 @@ def test_invalid_utf8_cannot_hide_an_event_or_break_its_alert():
     assert shown(payload) == {"n": 1, "agent": "a\ufffdb"}
 
 
+def test_pythons_bare_nan_and_infinity_are_read_and_embed_as_strict_json():
+    event = {"n": float("nan"), "inner": {"m": float("-inf")}, "text": 'a "NaN\\'}
+    assert between_good_neighbours(event) == [[None, float("-inf")]]
+    assert shown(event) == {"n": None, "inner": {"m": "-Infinity"}, "text": event["text"]}
+
+
 @pytest.mark.parametrize("first", range(4))
 def test_json_schema_payloads_mix_with_bare_ones(registry, first):
     schema = json.dumps({"title": "Event", "type": "object"})
@@ -113,7 +118,9 @@ def damaged(draw):
     payload = bytearray(b'{"n":1.5,"inner":{"m":"2"},"skipped":["a\\u00e9\\n",-1e3,{"b":null}]}')
     for _ in range(draw(st.integers(1, 2))):
         start = draw(st.integers(0, len(payload)))
-        pieces = st.sampled_from([b'"', b"\\", b"\\ud800", b"{", b"]", b",", b"\xc3", b"\n", b"0"])
+        pieces = st.sampled_from(
+            [b'"', b"\\", b"\\ud800", b"{", b"]", b",", b"\xc3", b"\n", b"NaN"]
+        )
         payload[start : start + draw(st.integers(0, 2))] = draw(pieces | st.binary(max_size=2))
     return bytes(payload)
 
