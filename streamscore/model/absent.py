@@ -10,12 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streamscore.model.compiled import compiled, routine
-from streamscore.model.matrix import Matrix, dot, row_of
+from streamscore.model.matrix import Matrix, row_of
 from streamscore.model.simd import LANES, Pointer, load, multiply_add, spread, store
 
 DONORS = 32
 GUESSES = 3
-_SWEEPS = 2
 
 
 @compiled
@@ -52,23 +51,3 @@ def borrow(inputs: Pointer, present: Pointer, features: int, donors: Matrix, gap
     for feature in range(features):
         if not present[feature]:
             inputs[feature] = row_of(donors, feature)[nearest]
-
-
-@routine
-def excuse(
-    residual: Pointer, whitened: Pointer, present: Pointer, whitening: Matrix, features: int
-) -> None:
-    """Give each absent feature the residual that makes the whitened error least.
-
-    Where residuals usually move together, a zero beside the others would itself look odd.
-    """
-    for _ in range(_SWEEPS):
-        for feature in range(features):
-            if not present[feature]:
-                effect = row_of(whitening, feature)
-                change = -dot(effect, whitened, features) / dot(effect, effect, features)
-                residual[feature] += change
-                for at in range(0, features, LANES):
-                    store(
-                        whitened + at, multiply_add(load(effect + at), change, load(whitened + at))
-                    )

@@ -32,6 +32,8 @@ class _Draws(NamedTuple):
     """Steps by rows: the example that each row of each batch holds."""
     noise_starts: NDArray[np.int32]
     noise: Floats
+    loudness: Floats
+    """The noise's deviation in each row of a batch."""
 
 
 class _State(NamedTuple):
@@ -53,7 +55,8 @@ def train_with_adam(
     draws = _Draws(
         generator.integers(count, size=(plan.steps, BATCH), dtype=np.int32),
         generator.integers(_NOISE_POOL, size=(plan.steps, BATCH), dtype=np.int32),
-        generator.standard_normal(_NOISE_POOL + width, np.float32) * np.float32(plan.noise),
+        generator.standard_normal(_NOISE_POOL + width, np.float32),
+        plan.noise * (1 + plan.noise_spread * np.linspace(-1, 1, BATCH, dtype=np.float32)),
     )
     size = len(network.weights)
     state = _State(zeros(size), zeros(size), zeros(size), zeros(BATCH))
@@ -81,7 +84,7 @@ def _train(
         forward(design, bench.layers, bench.signals, BATCH, softened)
         _blame_best_rows(bench, examples, draws.examples[step], state.errors, plan.trim)
         backward(design, bench, BATCH, plan.backward_sharpness)
-        _update(weights, state, plan.rate * min(1.0, 2 * (1 - progress)), step + 1.0)
+        _update(weights, state, plan.rate * min(1.0, 2 * (1 - progress)), plan.decay, step + 1.0)
 
 
 @routine
@@ -91,7 +94,8 @@ def _draw_batch(bench: Bench, examples: Examples, draws: _Draws, step: int) -> N
         values = address(examples.values) + draws.examples[step, row] * width
         noise = address(draws.noise) + draws.noise_starts[step, row]
         for at in range(0, width, LANES):
-            store(row_of(bench.signals.inputs, row) + at, load(values + at) + load(noise + at))
+            noisy = multiply_add(load(noise + at), draws.loudness[row], load(values + at))
+            store(row_of(bench.signals.inputs, row) + at, noisy)
 
 
 @routine
@@ -114,7 +118,7 @@ def _blame_best_rows(
 
 
 @routine
-def _update(weights: Floats, state: _State, rate: float, steps_taken: float) -> None:
+def _update(weights: Floats, state: _State, rate: float, decay: float, steps_taken: float) -> None:
     """Take one step, and clear the gradient for the next."""
     unbiased = rate * (1 - _SQUARES_MOMENTUM**steps_taken) ** 0.5 / (1 - _MOMENTUM**steps_taken)
     means, squares = address(state.means), address(state.squares)
@@ -123,7 +127,7 @@ def _update(weights: Floats, state: _State, rate: float, steps_taken: float) -> 
         mean = multiply_add(load(means + at) - slope, _MOMENTUM, slope)
         square = multiply_add(load(squares + at) - slope * slope, _SQUARES_MOMENTUM, slope * slope)
         change = mean * unbiased / (sqrt(square) + 1e-6)
-        store(address(weights) + at, load(address(weights) + at) - change)
+        store(address(weights) + at, load(address(weights) + at) * (1 - rate * decay) - change)
         store(means + at, mean)
         store(squares + at, square)
         store(address(state.gradient) + at, 0.0)

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from streamscore.model.absent import DONORS, GUESSES, borrow, excuse
+from streamscore.model.absent import DONORS, GUESSES, borrow
 from streamscore.model.compiled import routine
 from streamscore.model.curves import asinh
 from streamscore.model.inputs import scaled
 from streamscore.model.layout import COLUMN, COLUMN_WORDS, NETWORK, Header
-from streamscore.model.matrix import Matrix, copy, dot, fill, multiply, row_of
+from streamscore.model.matrix import Matrix, copy, dot, fill, row_of
 from streamscore.model.network import (
     Design,
     Signals,
@@ -26,8 +26,6 @@ from streamscore.model.simd import LANES, Pointer, load, multiply_add, padded, r
 
 BLOCK = 16
 """The most events that go through a network together."""
-BAND = 128
-"""Features are whitened in groups of this many, so that the cost grows only as their number."""
 
 VERDICT = np.dtype([("error", "f8"), ("cluster", "i8")])
 _VERDICT_WORDS = VERDICT.itemsize // 4
@@ -38,16 +36,16 @@ class Desk(NamedTuple):
 
     signals: Signals
     present: Matrix
-    residuals: Matrix
-    whitened: Matrix
+    misses: Matrix
+    """Input less output, times the feature's emphasis. 0 where it is absent."""
     best_outputs: Matrix
-    best_whitened: Matrix
+    best_misses: Matrix
     verdicts: Matrix
 
 
 def desk_floats(widths: Widths) -> int:
     """The memory that a desk takes for each row."""
-    return signal_floats(widths) + 5 * padded(widths[0]) + _VERDICT_WORDS + DONORS
+    return signal_floats(widths) + 4 * padded(widths[0]) + _VERDICT_WORDS + DONORS
 
 
 @routine
@@ -66,7 +64,7 @@ def judge(
     # A complete row among incomplete ones only repeats its result.
     for _ in range(1 if complete else GUESSES):
         forward(design, layers, desk.signals, rows, header.sharpness)
-        _whiten_residuals(network, desk, rows, complete)
+        _measure_misses(network, desk, rows)
         _keep_improvements(network, design, desk, rows)
         if not complete:
             _guess_again(desk, header.features, rows)
@@ -92,8 +90,7 @@ def _desk_at(start: Pointer, widths: Widths, rows: int) -> Desk:
         Matrix(rest + rows * width, width),
         Matrix(rest + 2 * rows * width, width),
         Matrix(rest + 3 * rows * width, width),
-        Matrix(rest + 4 * rows * width, width),
-        Matrix(rest + 5 * rows * width, _VERDICT_WORDS),
+        Matrix(rest + 4 * rows * width, _VERDICT_WORDS),
     )
 
 
@@ -135,35 +132,25 @@ def _squash(inputs: Pointer, shifts: Pointer, header: Header) -> None:
 
 
 @routine
-def _whiten_residuals(network: Pointer, desk: Desk, rows: int, complete: bool) -> None:
-    header, width = record_at(network, NETWORK), desk.present.stride
-    for at in range(0, rows * width, LANES):
-        miss = load(desk.signals.inputs.start + at) - load(desk.signals.outputs.start + at)
-        residual = store(desk.residuals.start + at, miss * load(desk.present.start + at))
-        store(desk.whitened.start + at, residual * (0.0 if header.whitened else 1.0))
-    for first in range(0, header.features if header.whitened else 0, BAND):
-        size, stride = min(BAND, header.features - first), min(BAND, width)
-        whitening = Matrix(network + header.whitening + first * stride, stride)
-        residuals = Matrix(desk.residuals.start + first, width)
-        whitened = Matrix(desk.whitened.start + first, width)
-        multiply(residuals, 1, whitening, whitened, whitened, (rows, size, size))
-        for row in range(0 if complete else rows):
-            present = row_of(desk.present, row) + first
-            excuse(row_of(residuals, row), row_of(whitened, row), present, whitening, size)
+def _measure_misses(network: Pointer, desk: Desk, rows: int) -> None:
+    emphases = network + record_at(network, NETWORK).emphases
+    for row in range(rows):
+        inputs, outputs = row_of(desk.signals.inputs, row), row_of(desk.signals.outputs, row)
+        for at in range(0, desk.present.stride, LANES):
+            miss = (load(inputs + at) - load(outputs + at)) * load(row_of(desk.present, row) + at)
+            store(row_of(desk.misses, row) + at, miss * load(emphases + at))
 
 
 @routine
 def _keep_improvements(network: Pointer, design: Design, desk: Desk, rows: int) -> None:
     header, width = record_at(network, NETWORK), desk.present.stride
     for row in range(rows):
-        whitened, verdict = row_of(desk.whitened, row), verdict_of(desk, row)
-        error = dot(whitened, whitened, width) / header.features + header.floor
+        misses, verdict = row_of(desk.misses, row), verdict_of(desk, row)
+        error = dot(misses, misses, width) / header.features + header.floor
         cluster = cluster_of(design, row_of(desk.signals.code, row)) if header.clustered else 0
-        if header.rare:
-            error *= network[header.rarities + cluster]
         if error < verdict.error:
             verdict.error, verdict.cluster = error, cluster
-            copy(whitened, row_of(desk.best_whitened, row), width)
+            copy(misses, row_of(desk.best_misses, row), width)
             copy(row_of(desk.signals.outputs, row), row_of(desk.best_outputs, row), width)
 
 
@@ -173,4 +160,4 @@ def _guess_again(desk: Desk, features: int, rows: int) -> None:
         inputs, outputs = row_of(desk.signals.inputs, row), row_of(desk.signals.outputs, row)
         for feature in range(features):
             if not row_of(desk.present, row)[feature]:
-                inputs[feature] = outputs[feature] + row_of(desk.residuals, row)[feature]
+                inputs[feature] = outputs[feature]

@@ -75,17 +75,17 @@ def _tally_blocks(
 
 @routine
 def _tally_network(network: Pointer, desk: Desk, row: int, tally: Tally, event: int) -> None:
-    header, present = record_at(network, NETWORK), row_of(desk.present, row)
-    whitened, outputs = row_of(desk.best_whitened, row), row_of(desk.best_outputs, row)
+    header = record_at(network, NETWORK)
+    misses, outputs = row_of(desk.best_misses, row), row_of(desk.best_outputs, row)
     tally.log_errors[event] += header.weight * math.log(verdict_of(desk, row).error)
     squares = 1e-300
     for feature in range(header.features):
-        squares += np.float64(whitened[feature]) ** 2 * present[feature]
+        squares += np.float64(misses[feature]) ** 2
     for feature in range(header.features):
         column, output = column_of(network, feature), outputs[feature] * 1.0
         if header.squashed:
             output = math.sinh((output - network[header.shifts + feature]) / header.squash_gain)
-        share = np.float64(whitened[feature]) ** 2 * present[feature] / squares
+        share = np.float64(misses[feature]) ** 2 / squares
         tally.blame[event, column.source] += header.weight * share
         tally.expected[event, column.source] += header.weight * unscaled(output, column)
         tally.weights[event, column.source] += header.weight

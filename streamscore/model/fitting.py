@@ -9,13 +9,13 @@ from streamscore.model.absent import DONORS, choose_donors
 from streamscore.model.adam import train_with_adam
 from streamscore.model.counting import count_categoricals
 from streamscore.model.descent import descend
+from streamscore.model.emphasis import fit_emphases
 from streamscore.model.errors import desk_floats
 from streamscore.model.gradient import Examples
 from streamscore.model.layout import MODEL, NETWORK, Words, pack
 from streamscore.model.network import Design, Widths
 from streamscore.model.presets import recipes_for
 from streamscore.model.recipe import Adam, Recipe
-from streamscore.model.residuals import fit_rarities, fit_whitening, whiten
 from streamscore.model.rows import Rows
 from streamscore.model.simd import LANES
 from streamscore.model.stack import Model, ModelStack
@@ -26,7 +26,6 @@ _LEAST_ERROR = 1e-12
 _DONOR_CANDIDATES = 512
 _TAIL = 0.001
 _LEAST_STEEPNESS = 0.4
-_NOTHING = np.empty(0, np.float32)
 
 
 def fit(rows: Rows, settings: ModelSettings, seed: int) -> Model:
@@ -99,9 +98,6 @@ def train_network(
         recipe.code_gain,
     )
     network = Network.random(design, generator)
-    if recipe.max_rows is not None:
-        chosen = generator.permutation(len(examples.values))[: recipe.max_rows]
-        examples = Examples(examples.values[chosen], examples.present[chosen], examples.complete)
     if isinstance(recipe.optimiser, Adam):
         train_with_adam(network, examples, recipe.optimiser, recipe.sharpness, generator)
     else:
@@ -113,21 +109,17 @@ def _fit_network(view: View, recipe: Recipe, generator: np.random.Generator, lea
     """Train a network, measure how it misses, and pack it. The leading one names the cluster."""
     features, examples = len(view.columns), examples_of(view)
     network = train_network(examples, features, recipe, generator)
-    outputs, clusters = network.reconstruct(examples.values, recipe.sharpness)
+    outputs, _ = network.reconstruct(examples.values, recipe.sharpness)
     present = examples.present[:, :features]
     residuals = (examples.values - outputs)[:, :features] * present
-    whitening = fit_whitening(residuals, present) if recipe.whitened else _NOTHING
-    errors = np.square(whiten(residuals, whitening) if recipe.whitened else residuals).mean(axis=1)
-    rarities = _NOTHING
-    if recipe.rarity:
-        rarities = fit_rarities(clusters, recipe.levels ** recipe.hidden[1], recipe.rarity)
+    emphases = fit_emphases(residuals, present) if recipe.emphasised else np.ones(features)
+    errors = np.square(residuals * emphases, dtype=np.float32).mean(axis=1)
     sections = {
         "columns": [view.columns],
         "shifts": [widen(view.squash.shifts[None])] if view.squash else [],
         # Layers are read in whole vectors, so harmless numbers must follow the last.
         "layers": [*network.layers(), np.zeros(LANES, np.float32)],
-        "whitening": [whitening],
-        "rarities": [rarities],
+        "emphases": [widen(emphases[None])],
         "donors": [_donors(examples, features, errors, generator)],
     }
     return pack(
@@ -138,9 +130,7 @@ def _fit_network(view: View, recipe: Recipe, generator: np.random.Generator, lea
         levels=recipe.levels,
         sigmoid_output=recipe.sigmoid_output,
         squashed=view.squash is not None,
-        clustered=leads or recipe.rarity > 0,
-        whitened=recipe.whitened,
-        rare=recipe.rarity > 0,
+        clustered=leads,
         weight=recipe.weight,
         floor=max(recipe.floor * float(np.median(errors)), _LEAST_ERROR),
         sharpness=recipe.sharpness,

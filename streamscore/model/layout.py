@@ -30,8 +30,8 @@ MODEL = _header(
 )
 
 NETWORK = _header(
-    "size features encoder middle decoder levels sigmoid_output squashed clustered whitened rare "
-    "columns shifts layers whitening rarities donors",
+    "size features encoder middle decoder levels sigmoid_output squashed clustered "
+    "columns shifts layers emphases donors",
     "weight floor sharpness code_centre code_gain squash_gain",
 )
 

@@ -3,19 +3,28 @@
 from itertools import cycle, islice
 
 from streamscore.config.model import ModelSettings
-from streamscore.model.recipe import Adam, Descent, Recipe
+from streamscore.model.recipe import Adam, Descent, Recipe, Scaling
 
-# Each network has its own view of the features, so that no one scaling decides the result.
-ROBUST = (
-    Recipe("logged", (24, 3, 24), Adam(steps=400, noise=1.0, trim=0.3), rarity=0.3),
-    Recipe(
-        "asinh", (40, 8, 40), Adam(steps=200, noise=1.0, trim=0.5), max_rows=256, whitened=False
-    ),
-    Recipe("balanced", (64, 16, 64), Adam(steps=1000, noise=0.5, trim=0.05), weight=2.0),
-    Recipe("range", (24, 3, 24), Adam(steps=400, noise=1.0, trim=0.2), rarity=0.3),
+# The detailed network is the best judge after a clean history, but it also learns any outlier that
+# the history holds many of. The others learn only an outline or a core, and still miss those.
+_OUTLINE = Recipe(Scaling("balanced"), (32, 3, 32), Adam(steps=300, noise=2.2, trim=0.15))
+_DETAIL = Recipe(
+    Scaling("balanced", logged=True),
+    (48, 16, 48),
+    Adam(steps=1000, noise=0.6, trim=0.0, noise_spread=1.0, decay=0.0),
+    weight=1.5,
 )
+_CORE = Recipe(
+    Scaling("range", logged=True), (32, 16, 32), Adam(steps=600, noise=1.2, trim=0.5), weight=1.25
+)
+_SQUASHED_CORE = Recipe(
+    Scaling("balanced", logged=True, squashed=True),
+    (32, 16, 32),
+    Adam(steps=600, noise=1.8, trim=0.4),
+)
+ROBUST = (_OUTLINE, _DETAIL, _CORE, _SQUASHED_CORE)
 
-_ROWS_FOR_ALL_STEPS = 2000
+_ROWS_FOR_ALL_STEPS = 200
 _LEAST_EFFORT = 0.25
 
 
@@ -36,10 +45,10 @@ def _shortened(recipe: Recipe, rows: int) -> Recipe:
 
 def _paper(settings: ModelSettings) -> Recipe:
     return Recipe(
-        view="logged unit" if settings.log else "unit",
+        view=Scaling("unit", logged=settings.log),
         hidden=settings.hidden,
         optimiser=Descent(*(getattr(settings, name) for name in Descent._fields)),
-        whitened=False,
+        emphasised=False,
         floor=0.0,
         levels=settings.levels,
         sharpness=float(settings.sharpness),

@@ -2,7 +2,16 @@
 
 from typing import Literal, NamedTuple
 
-ViewName = Literal["unit", "logged unit", "logged", "asinh", "balanced", "range"]
+
+class Scaling(NamedTuple):
+    """How a network sees the numeric features."""
+
+    divisor: Literal["unit", "balanced", "range"]
+    """`balanced` is the geometric mean of deviation and range. `unit` maps the range to 0..1."""
+    logged: bool = False
+    """Take logarithms first: of every feature for `unit`, else of those with a long tail."""
+    squashed: bool = False
+    """Take asinh last, which spends the network on the centre rather than the tails."""
 
 
 class Adam(NamedTuple):
@@ -11,7 +20,11 @@ class Adam(NamedTuple):
     """The standard deviation of the noise added to the inputs."""
     trim: float
     """The share of each batch, worst first, that is left out of the loss."""
-    rate: float = 0.012
+    noise_spread: float = 0.0
+    """Each row's noise is up to this share weaker or stronger."""
+    decay: float = 0.1
+    """Each step shrinks the weights by this times the rate."""
+    rate: float = 0.02
     first_sharpness: float = 3.0
     hardened_by: float = 0.7
     """The share of the steps over which the staircase sharpens."""
@@ -29,15 +42,13 @@ class Descent(NamedTuple):
 
 
 class Recipe(NamedTuple):
-    view: ViewName
+    view: Scaling
     hidden: tuple[int, int, int]
     optimiser: Adam | Descent
     weight: float = 1.0
     """This network's say in the geometric mean of the errors."""
-    max_rows: int | None = None
-    whitened: bool = True
-    rarity: float = 0.0
-    """The error is divided by its cluster's share of the training rows, to this power."""
+    emphasised: bool = True
+    """Count a miss for more in a feature that the network usually reconstructs well."""
     floor: float = 0.02
     """The share of the median error that is added to every error."""
     levels: int = 4

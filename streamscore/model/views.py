@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from streamscore.model.inputs import scale_all
 from streamscore.model.layout import COLUMN
-from streamscore.model.recipe import ViewName
+from streamscore.model.recipe import Scaling
 
 Reals = NDArray[np.float64]
 
@@ -59,23 +59,19 @@ class Squash(NamedTuple):
     shifts: Reals
 
 
-def view_of(history: History, name: ViewName) -> View:
-    if name in ("unit", "logged unit"):
-        return _unit_view(history, logged=name == "logged unit")
+def view_of(history: History, scaling: Scaling) -> View:
+    if scaling.divisor == "unit":
+        return _unit_view(history, scaling.logged)
     values = history.fenced()
-    logged = _skewed(history) if name == "logged" else np.zeros_like(history.constant)
+    logged = _skewed(history) if scaling.logged else np.zeros_like(history.constant)
     bent = _bend(values, history, logged)
-    if name in ("logged", "asinh"):
-        ends = _bend(np.array(history.central(0.05)), history, logged)
-        centre, deviation = _moments(bent.clip(*ends))
-        scale = np.maximum(deviation, _moments(bent)[1] / 4)
-    else:
-        centre, deviation = _moments(bent)
-        span = np.nanmax(bent, axis=0) - np.nanmin(bent, axis=0)
-        scale = span if name == "range" else np.sqrt(deviation * span)
-        scale = scale * _typical(deviation / np.where(history.constant, 1, scale), history)
+    ends = _bend(np.array(history.central(0.05)), history, logged)
+    centre = np.nanmean(bent.clip(*ends), axis=0)
+    deviation, span = np.nanstd(bent, axis=0), np.nanmax(bent, axis=0) - np.nanmin(bent, axis=0)
+    scale = span if scaling.divisor == "range" else np.sqrt(deviation * span)
+    scale = scale * _typical(deviation / np.where(scale > 0, scale, 1), history)
     view = _view(history, values, logged, centre, scale)
-    return _squashed(view, history) if name == "asinh" else view
+    return _squashed(view, history) if scaling.squashed else view
 
 
 def _unit_view(history: History, logged: bool) -> View:

@@ -111,11 +111,11 @@ def test_the_kernel_gives_the_papers_outlier_factor_and_cluster(log):
 
 
 @pytest.mark.parametrize(
-    "recipe", recipes_for(ModelSettings(), 300), ids=lambda recipe: recipe.view
+    "recipe", recipes_for(ModelSettings(), 300), ids=lambda recipe: recipe.view.divisor
 )
 def test_the_kernel_reconstructs_as_training_does_in_every_robust_view(recipe):
     numbers = 100 * np.exp(2 * correlated(300, features=18, noise=0.5))
-    recipe = recipe._replace(whitened=False, rarity=0.0, floor=0.0)
+    recipe = recipe._replace(emphasised=False, floor=0.0)
     rows = examples_of(view_of(History(numbers), recipe.view))
     network = train_network(rows, 18, recipe, np.random.default_rng([0, 0]))
     outputs, _ = network.reconstruct(rows.values, recipe.sharpness)
