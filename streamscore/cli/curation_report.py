@@ -16,29 +16,23 @@ def report(curation: Curation, *, rows_on_stdout: bool) -> None:
     console = messages if rows_on_stdout else results
     shown = sorted(curation.summary, key=lambda each: -each.rows)[:CLASSES_SHOWN]
     kind = "Key" if curation.table.label is None else "Class"
-    counts = ["Rows", "Prototypes", "Borderline", "Outliers", "Selected", "Agreement"]
-    console.print(table([kind, *counts], map(_counts, shown)))
-    console.print(
-        table(
-            [kind, *BANDS[:UPPER_BANDS], "Lower"],
-            ([each.name, *(f"{rows:,}" for rows in each.bands)] for each in shown),
-            title="Rows by band of typicality",
-        )
-    )
+    verdicts = ["Rows", "Prototypes", "Borderline", "Outliers", "Selected"]
+    console.print(table([kind, *verdicts], map(_verdicts, shown)))
+    bands = [band.partition("-")[2] for band in BANDS[:UPPER_BANDS]]
+    title = "Rows by band of typicality, named by its lower edge"
+    console.print(table([kind, *bands, "Lower", "Agreement"], map(_bands, shown), title=title))
     for note in _notes(curation):
         messages.print(printable(note))
 
 
-def _counts(summary: ClassSummary) -> list[str]:
-    counts = (
-        summary.rows,
-        summary.prototypes,
-        summary.borderline,
-        summary.outliers,
-        summary.selected,
-    )
-    agreement = "" if summary.agreement is None else f"{summary.agreement:.2f}"
-    return [summary.name, *(f"{count:,}" for count in counts), agreement]
+def _verdicts(each: ClassSummary) -> list[str]:
+    counts = (each.rows, each.prototypes, each.borderline, each.outliers, each.selected)
+    return [each.name, *(f"{count:,}" for count in counts)]
+
+
+def _bands(each: ClassSummary) -> list[str]:
+    agreement = "" if each.agreement is None else f"{each.agreement:.2f}"
+    return [each.name, *(f"{count:,}" for count in each.bands), agreement]
 
 
 def _notes(curation: Curation) -> Iterator[str]:

@@ -8,8 +8,10 @@ from numpy.typing import NDArray
 from streamscore.config import Config
 from streamscore.curation.classes import Floats
 from streamscore.curation.encoding import Encoding
+from streamscore.curation.features import as_array
 from streamscore.curation.networks import Classifier
 from streamscore.curation.table import Table
+from streamscore.events.batch import Coded
 
 
 @dataclass(frozen=True)
@@ -29,5 +31,5 @@ class CompactClassifier:
         return self.encoding.apply(self.model.predict_proba, table.features, rows)
 
     def predict(self, data: object) -> NDArray[np.object_]:
-        labels: NDArray[np.object_] = np.array(self.classes, dtype=object)
-        return labels[self.predict_proba(data).argmax(axis=1)]
+        likeliest = self.predict_proba(data).argmax(axis=1)
+        return as_array(Coded(likeliest, self.classes))

@@ -38,7 +38,7 @@ class NumberInput:
         return cls(median, spread, float(squashed.mean()), deviation, len(present) < len(column))
 
     def scale(self, column: Floats) -> Floats:
-        squashed = np.arcsinh((column.clip(-LARGEST, LARGEST) - self.median) / self.spread)
+        squashed: Floats = np.arcsinh((column.clip(-LARGEST, LARGEST) - self.median) / self.spread)
         return (squashed - self.mean) / self.deviation
 
     def unscale(self, scaled: Floats) -> Floats:

@@ -2,9 +2,9 @@
 
 from streamscore.config.model import ModelSettings
 from streamscore.curation.verdicts import in_lowest_share
-from streamscore.model.fitting import Model, fit
+from streamscore.model.fitting import fit
 from streamscore.model.rows import Rows
-from streamscore.model.stack import ModelStack
+from streamscore.model.stack import Model, ModelStack
 from streamscore.training.learning import score
 
 

@@ -72,4 +72,4 @@ def _predict_texts(
     judgement = judge_outputs(outputs, classes)
     typical = np.flatnonzero(select(judgement.typicality, classes, judgement.outlier, settings))
     network = smallest_network(others.encode(examples, typical), classes[typical], seed)
-    return values[others.apply(network.predict, features, gaps)]
+    return values.take(others.apply(network.predict, features, gaps))

@@ -45,7 +45,8 @@ class OutputPerClass(MLPClassifier):  # type: ignore[misc]
 
     def predict_proba(self, inputs: Floats) -> Floats:
         outputs: Floats = super().predict_proba(inputs) + np.finfo(float).tiny
-        return outputs / outputs.sum(axis=1, keepdims=True)
+        outputs /= outputs.sum(axis=1, keepdims=True)
+        return outputs
 
 
 def judging_network(class_count: int, per_class: bool, decay: float, seed: int) -> Classifier:

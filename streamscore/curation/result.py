@@ -14,6 +14,7 @@ from streamscore.config.curation import Selection
 from streamscore.curation.classes import NO_CLASS, Classes, Floats, Indices, Mask, sample
 from streamscore.curation.compact import CompactClassifier
 from streamscore.curation.encoding import Encoding
+from streamscore.curation.features import as_array
 from streamscore.curation.imputation import fill_gaps
 from streamscore.curation.networks import Classifier, fitted, smallest_network
 from streamscore.curation.selection import BANDS, band_of, select
@@ -21,6 +22,7 @@ from streamscore.curation.summary import ClassSummary, summarise
 from streamscore.curation.table import Table
 from streamscore.curation.verdicts import Judgement, Verdict, rank_and_name
 from streamscore.errors import UserError
+from streamscore.events.batch import Coded
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -119,4 +121,4 @@ class Curation:
 
 def _named(names: Sequence[str], codes: NDArray[np.integer]) -> NDArray[np.object_]:
     """A code just before the first name or just past the last has none."""
-    return np.array([*names, None], dtype=object)[codes]
+    return as_array(Coded(codes.astype(np.int32), [*names, None]))

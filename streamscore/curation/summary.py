@@ -10,6 +10,8 @@ from streamscore.curation.classes import Classes, Floats, Indices, Mask, members
 from streamscore.curation.selection import UPPER_BANDS, band_of
 from streamscore.curation.verdicts import Verdict
 
+AGREEMENT_ROWS = 10
+
 
 @dataclass(frozen=True)
 class ClassSummary:
@@ -22,7 +24,7 @@ class ClassSummary:
     bands: tuple[int, ...]
     """Rows in each band from 1.0-0.9 to 0.6-0.5, then below 0.5."""
     agreement: float | None
-    """Spearman's correlation of typicality with similarity. None where either doesn't vary."""
+    """Spearman's correlation of typicality with similarity. None for few or equal rows."""
 
 
 def summarise(
@@ -52,6 +54,6 @@ def summarise(
 
 
 def _agreement(typicality: Floats, similarity: Floats) -> float | None:
-    if len(typicality) < 3 or not (np.ptp(typicality) > 0 and np.ptp(similarity) > 0):
+    if len(typicality) < AGREEMENT_ROWS or not (np.ptp(typicality) > 0 and np.ptp(similarity) > 0):
         return None
     return float(spearmanr(typicality, similarity).statistic)

@@ -35,11 +35,14 @@ class Judgement(NamedTuple):
 
 def judge_outputs(outputs: Outputs, classes: Classes) -> Judgement:
     """A row on the wrong side of the boundary is borderline; one far beyond it, an outlier."""
+    beaten = outputs.highest > outputs.own
     outlier = outputs.highest > RIVAL_ODDS * outputs.own
     for rows in members(classes):
         # Every row of a rare or hard class has a low output, which is no fault of its label.
         outlier[rows] &= outputs.own[rows] < SHARE_OF_USUAL_OUTPUT * outputs.own[rows].mean()
-    return Judgement(outputs.own, outlier, outputs.highest > outputs.own, outputs.likeliest)
+        if beaten[rows].all():  # The classifier has not learned this class at all.
+            outlier[rows] = False
+    return Judgement(outputs.own, outlier, beaten, outputs.likeliest)
 
 
 def judge_by_share(typicality: Floats, classes: Classes, share: float) -> Judgement:

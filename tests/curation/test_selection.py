@@ -49,7 +49,7 @@ def test_a_rare_class_that_the_classifier_never_predicts_is_not_thrown_out():
     rare = curation.summary[1]
     assert rare.bands == (0, 0, 0, 0, 0, 10)
     assert rare.selected == 5
-    assert rare.outliers <= 5
+    assert (rare.borderline, rare.outliers) == (10, 0)
 
 
 @given(
