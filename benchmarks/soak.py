@@ -45,7 +45,7 @@ def soak(trials, minutes):
     workers = [trial.start() for trial in trials]
     with ExitStack() as flows:
         for trial in trials:
-            flows.enter_context(trial.flowing())
+            flows.enter_context(trial.flowing(1000))
         for trial in trials:
             trial.wait_for_alerts()
         print_table("Resident memory, MB", ["Minute", *MODES], memory_rows(workers, minutes))

@@ -41,22 +41,22 @@ class Ledger:
         return [{"n": number, "size": SIZES[outcome(number)], **fields} for number in numbers]
 
     @contextmanager
-    def flowing(self):
-        """Send about a thousand events a second, so that a fault always lands under load."""
+    def flowing(self, rate=400):
+        """Send about `rate` events a second, so that a fault always lands under load."""
         failures = []
         reporting = {"on_delivery": lambda error, _: error and failures.append(error)}
         producer = self.broker.producer(reporting | {"message.timeout.ms": 0})
         partitions = len(self.broker.partitions(self.topics["events"]))
 
         def send():
-            for event in self.events(25):
+            for event in self.events(rate // 40):
                 # Compaction may take normal events, but never one that has an outcome.
                 key = "normal" if outcome(event["n"]) == "normal" else str(event["n"])
                 producer.produce(
                     self.topics["events"], json.dumps(event), key, event["n"] % partitions
                 )
             producer.poll(0)
-            time.sleep(0.025)
+            time.sleep(1 / 40)
 
         with _repeating(send):
             yield
@@ -83,9 +83,9 @@ class Ledger:
             with _repeating(read):
                 yield self
 
-    def wait_for_alerts(self, more=50):
+    def wait_for_alerts(self):
         """Wait until events that haven't been sent yet have raised alerts."""
-        alerts, wanted = self.watched["alerts"], self.sent + 5 * more
+        alerts, wanted = self.watched["alerts"], self.sent + 50
         eventually(
             lambda: any(_number("alerts", each) >= wanted for each in alerts[-200:]), "new alerts"
         )

@@ -32,6 +32,7 @@ from streamscore.stream.delivery.status import Lookout, Status
 log = logging.getLogger(__name__)
 _POLL_SECONDS = 0.2
 _CLOSE_SECONDS = 3.0
+_NO_RECORDS: Records = Messages("", [])
 
 
 @contextmanager
@@ -107,7 +108,7 @@ class Delivery:
     def poll(self) -> Records:
         """The next records, if any come soon. `changes` then says which partitions have moved."""
         self._patience.tick()
-        records: Records = Messages("", [])
+        records = _NO_RECORDS
         if not self._given_up:
             try:
                 self._promise.writer.keep_alive()

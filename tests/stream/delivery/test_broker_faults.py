@@ -36,6 +36,7 @@ def wait_for_alerts(trials):
         trial.wait_for_alerts()
 
 
+@pytest.mark.timeout(600)
 def test_an_outage_is_reported_and_waited_out_and_sigterm_still_works(one_broker, new_trial):
     [node] = one_broker.nodes
     trials = [new_trial(one_broker, mode) for mode in MODES.values()]

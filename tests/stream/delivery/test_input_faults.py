@@ -40,7 +40,7 @@ def test_a_rejected_produce_is_made_smaller_and_blocks_nothing(broker, new_trial
     trial = new_trial(broker, mode)
     with trial.flowing():
         worker = trial.start()
-        trial.wait_for_alerts(10)
+        trial.wait_for_alerts()
     broker.configure(trial.topics["dead_letters"], {"max.message.bytes": 5000})
     events = trial.events(100)
     for event in events:

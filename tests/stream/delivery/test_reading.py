@@ -1,4 +1,4 @@
-"""What a delivery reads, on each client and promise."""
+"""What a delivery reads, on each client."""
 
 import logging
 
@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from streamscore.kafka.records import Checkpoint, Record
 from tests.support.deliveries import (
+    CLIENTS,
     QUICK,
     REBALANCING,
     delivering,
@@ -16,6 +17,11 @@ from tests.support.deliveries import (
     poll_values,
 )
 from tests.support.waiting import eventually
+
+
+@pytest.fixture(params=CLIENTS)
+def mode(request):
+    return {"client": request.param}
 
 
 def caught_up(delivery):

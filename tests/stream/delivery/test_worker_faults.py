@@ -53,7 +53,7 @@ def test_sigkill_at_random_loses_nothing(broker, new_trial, mode):
     with trial.flowing():
         for _ in range(3):
             worker = trial.start()
-            trial.wait_for_alerts(10)
+            trial.wait_for_alerts()
             time.sleep(chance.uniform(0, 0.1))
             worker.signal(signal.SIGKILL)
     trial.start()
@@ -105,7 +105,7 @@ def test_scaling_from_one_worker_to_three_and_back_loses_nothing(
     trial = new_trial(broker, MODES[mode], REBALANCING[rebalancing])
     with trial.flowing():
         first = trial.start()
-        trial.wait_for_alerts(10)
+        trial.wait_for_alerts()
         second, third = trial.start(), trial.start()
         wait_for_shares(first, second, third)
         first.stop()
