@@ -61,6 +61,14 @@ def planted(seed, features=3, share=0.005, shift=10, spread=0.1, moved=1, shape=
     return outcome(events()[0], *events(), names)
 
 
+def correlated(numbers):
+    """The last feature follows the first, but for the planted rows, where it opposes it."""
+    first, planted_rows = numbers[:, 0].copy(), numbers[:, 0] > 8
+    first[planted_rows] -= 8
+    last = np.where(planted_rows, -first, first) + 0.2 * numbers[:, -1]
+    return np.column_stack([first, numbers[:, 1:-1], last])
+
+
 PLANTED = {
     "Tight, 10 deviations out": {},
     "Tight, 6 deviations out": {"shift": 6},
@@ -68,6 +76,7 @@ PLANTED = {
     "As wide as normal rows, 8 deviations out": {"spread": 1, "shift": 8},
     "Wide, 6 deviations out in all 3 features": {"spread": 1, "shift": 6, "moved": 3},
     "2 of 30 features": {"features": 30, "moved": 2, "spread": 0.5},
+    "Ordinary values against a correlation": {"shape": correlated},
     "2% of the rows": {"share": 0.02},
     "0.15% of the rows": {"share": 0.0015},
     "Lognormal, 6 deviations out": {"shift": 6, "shape": np.exp},

@@ -22,7 +22,10 @@ _ISOLATION = 10
 _LEAST_HALF_WIDTH, _SHELL = 0.15, 0.35
 """In the compressed space, where a step of 0.35 in a tail is a factor of 1.4."""
 _DEVIATIONS = 3.5
-_WIDE = 1.5
+_WIDE, _FAR = 1.5, 1.9
+"""A range over a factor of 4.5; a distance of 3.3 spreads."""
+_COMPANY, _OUTSCORING = 1.5, 3
+"""A far range counts only if most of the rows in it belong to the group."""
 _LARGEST = np.finfo(np.float64).max
 _SEEDS, _SUSPECTS, _GROWTH_STEPS = 24, 256, 8
 
@@ -63,9 +66,10 @@ def find_groups(numbers: Floats, factors: Floats, largest_share: float) -> list[
     for box in _dense_boxes(suspects, least):
         if _stands_apart(box, suspects, least, most) and _stands_apart(box, points, least, most):
             box = _simplified(box, points, most)
-            if not _is_tail_of_a_spike(box, points):
+            members = box.holds(points)
+            if _is_remote(box, points, factors) and not _is_tail_of_a_spike(box, points):
                 groups.append(_in_units(box, centre, spread))
-            points = points[~box.holds(points)]
+            points, factors = points[~members], factors[~members]
     return [group for group in groups if group.holds(numbers).sum() >= least]
 
 
@@ -119,6 +123,15 @@ def _stands_apart(box: Box, points: Floats, least: int, most: int) -> bool:
 
 def _is_isolated(inside: int, with_shell: int, most: int) -> bool:
     return inside <= most and (with_shell - inside + 1) * _ISOLATION <= inside
+
+
+def _is_remote(box: Box, points: Floats, factors: Floats) -> bool:
+    """Lumpy data has many isolated lumps. An incident also lies far out, or far outscores all."""
+    members, in_range = box.holds(points), (~box.misses(points)).sum(axis=0)
+    far = (box.low > _FAR) | (box.high < -_FAR)
+    if (far & (in_range <= _COMPANY * members.sum())).any():
+        return True
+    return bool(np.median(factors[members]) > _OUTSCORING * np.quantile(factors[~members], 0.999))
 
 
 def _is_tail_of_a_spike(box: Box, points: Floats) -> bool:

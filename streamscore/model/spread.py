@@ -35,5 +35,5 @@ def _step(ordered: Floats) -> Floats:
     """The grain of each column's values. A move of one step is never a large one."""
     gaps = np.diff(ordered, axis=1)
     smallest = gaps.min(axis=1, where=gaps > 0, initial=np.inf)
-    whole = ~(ordered % 1 > 0).any(axis=1)
-    return np.where(np.isfinite(smallest), smallest, whole)
+    constant_step = np.where(ordered[:, 0] % 1 > 0, 0, 1)
+    return np.where(np.isfinite(smallest), smallest, constant_step)

@@ -94,3 +94,9 @@ def test_kdd_http_attacks_alert_after_training_on_half(http, shuffled, least_cau
     attack = later["label"].to_numpy(np.bool_)
     assert alert[attack].mean() >= least_caught
     assert alert[~attack].mean() <= most_false
+
+
+def test_the_many_lumps_of_monthly_figures_are_not_incidents():
+    calls = pd.read_csv(public_data("bank_marketing.csv.gz"))
+    features = calls.select_dtypes("number").columns.drop("label")
+    assert not streamscore.train(calls, features=features).manifest.groups
