@@ -69,7 +69,7 @@ class ReplicatorDetector(base.AnomalyDetector):
         bundle: Bundle | str | Path | None = None,
         key: str | Sequence[str] | None = None,
         features: Sequence[str] | None = None,
-        categorical: Sequence[str] = (),
+        categorical: Sequence[str] | None = None,
         window: int = 6000,
         threshold: float = 0.999,
         accept_shift_after: int | None = 10_000,
@@ -77,15 +77,18 @@ class ReplicatorDetector(base.AnomalyDetector):
         networks: int | None = None,
         seed: int = 0,
     ) -> None:
-        self.bundle, self.key, self.features, self.categorical = bundle, key, features, categorical
+        self.bundle, self.key = bundle, key or None
+        # As lists, since River can't clone an empty tuple.
+        self.features = None if features is None else list(_names(features))
+        self.categorical = None if categorical is None else list(_names(categorical))
         self.window, self.threshold, self.accept_shift_after = window, threshold, accept_shift_after
         self.max_keys, self.networks, self.seed = max_keys, networks, seed
-        if bundle is not None and (key or features is not None or len(categorical)):
+        if bundle is not None and (key or self.features or self.categorical):
             raise UserError("A bundle names its own key and features. Give it alone.")
         self._engine = self._online() if bundle is None else Pretrained(bundle)
 
     def score_one(self, x: Event) -> float:
-        """The event's rank, or 0.5 if there is no model yet or it has none of the features."""
+        """The event's rank, or 0 if there is no model yet or it has none of the features."""
         return self._engine.rank(x)
 
     def explain_one(self, x: Event) -> Verdict | None:
@@ -136,7 +139,12 @@ class ReplicatorDetector(base.AnomalyDetector):
             raise UserError("`accept_shift_after` must be at least 1 event, or None for never.")
         model = parse_config({"model": {"networks": self.networks, "seed": self.seed or 0}}).model
         policy = Policy(
-            self.window, self.threshold, self.accept_shift_after, model.for_key(None), model.seed
+            self.window,
+            self.threshold,
+            self.accept_shift_after,
+            model.for_key(None),
+            model.seed,
+            skips_clocks=self.features is None,
         )
         key, categorical = _names(self.key), _names(self.categorical)
         if self.features is None:

@@ -1,6 +1,7 @@
 """Which fields an online detector reads: those it was told to, or those that it meets."""
 
 from collections.abc import Iterator, Mapping
+from datetime import date
 from decimal import Decimal
 from math import isnan
 from numbers import Real
@@ -54,7 +55,7 @@ class InferredFields:
         if self._known.issuperset(event) or len(self._known) >= MAX_INFERRED:
             return
         new = {path: value for path, value in _leaves(event) if path not in self._known}
-        kinds = {path: kind for path in sorted(new) if (kind := _kind_of(new[path]))}
+        kinds = {path: kind for path in sorted(new) if path and (kind := _kind_of(new[path]))}
         if paths := list(kinds)[: MAX_INFERRED - len(self._known)]:
             self.numeric += tuple(field_name(path) for path in paths if kinds[path] is float)
             self.categorical += tuple(field_name(path) for path in paths if kinds[path] is str)
@@ -62,6 +63,7 @@ class InferredFields:
             self._plain = self._plain and all(path in event for path in paths)
             self._reader = self._new_reader()
         self._known.update(name for name in event if str(name) in self._known)
+        self._known.update(name for name in event if isinstance(event[name], list | date))
 
     def read(self, event: Event) -> Row | None:
         """Nobody vouched for these fields, so a value of another kind counts as absent."""

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from streamscore.river.table import EMPTY, Table, joined
 
 _WATCHED_REVIEWS = 10
+_NEAR = 10
+"""A near miss would alert under a threshold that passes this many times as much."""
 _TOLERANCE = 5
 """How many times the expected number of alerts is still chance."""
 
@@ -20,7 +22,8 @@ class Gate:
 
     def __init__(self, threshold: float, capacity: int) -> None:
         self._threshold, self._capacity = threshold, capacity
-        self._counts: deque[int] = deque(maxlen=_WATCHED_REVIEWS)
+        self._alerts: deque[int] = deque(maxlen=_WATCHED_REVIEWS)
+        self._near_misses: deque[int] = deque(maxlen=_WATCHED_REVIEWS)
         self._waiting: deque[Table] = deque()
         self._withheld = EMPTY
         self.shift_length = 0
@@ -29,9 +32,12 @@ class Gate:
     def admit(self, events: Table, ranks: NDArray[np.float64]) -> list[Table]:
         """What may be learned now, of these events and earlier ones."""
         alerts = ranks > self._threshold
-        self._counts.append(int(alerts.sum()))
-        expected = (1 - self._threshold) * len(events) * _WATCHED_REVIEWS
-        if sum(self._counts) > _TOLERANCE * max(expected, 1):
+        near = ranks > 1 - _NEAR * (1 - self._threshold)
+        self._alerts.append(int(alerts.sum()))
+        self._near_misses.append(int((near & ~alerts).sum()))
+        # Gradual drift brings near misses along with its alerts, and a jump does not.
+        expected = sum(self._near_misses) / (_NEAR - 1)
+        if sum(self._alerts) > _TOLERANCE * max(expected, 1):
             # When most events alert, the others are only the near edge of the same shift.
             suspect = alerts | (alerts.mean() > 0.5)
             self._withheld = joined([self._withheld, *self._waiting, events[suspect]])
@@ -47,5 +53,5 @@ class Gate:
     def release(self) -> Table:
         """Give up what was withheld, and start afresh."""
         withheld, self._withheld, self.shift_length = self._withheld, EMPTY, 0
-        self._counts.clear()
+        self._alerts.clear()
         return withheld

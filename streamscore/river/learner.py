@@ -1,7 +1,9 @@
 """One key's online learning: what it remembers, and when it fits a new model."""
 
 import logging
+from collections import deque
 from dataclasses import dataclass
+from statistics import fmean
 
 from streamscore.config.model import ModelSettings
 from streamscore.events.dicts import Row
@@ -16,7 +18,8 @@ _REVIEW_EVENTS = 100
 _TRUSTED_AFTER = 300
 """A model of fewer events knows too little to say what should not be learned."""
 _GROWTH = 0.5
-_DRIFT_RANK, _DRIFT_SHARE, _DRIFT_EVENTS = 0.9, 0.3, 500
+_DRIFT_RANK, _DRIFT_SHARE, _DRIFT_REVIEWS = 0.9, 0.2, 5
+_LEAST_KEPT = 1500
 _NOTABLE_SHIFT = 2000
 
 
@@ -27,6 +30,7 @@ class Policy:
     accept_shift_after: int | None
     settings: ModelSettings
     seed: int
+    skips_clocks: bool
 
 
 class Learner:
@@ -38,8 +42,8 @@ class Learner:
         self._review_at = first_fit
         self._fitted = EMPTY
         self._since_fit: list[Table] = []
-        self._drifting = 0
-        """Events learned since the last fit in batches whose ranks ran high."""
+        self._high_shares: deque[float] = deque(maxlen=_DRIFT_REVIEWS)
+        """For the latest reviews since the fit, the share that ranked high without alerting."""
 
     def learn(self, row: Row) -> None:
         self._unreviewed.append(row)
@@ -61,6 +65,10 @@ class Learner:
                 "%r: learning the shift of the last %d events as normal", self.name, patience
             )
             self.accept_shift()
+        elif self._is_drifting():
+            # Old events would hold the model back.
+            self._fitted = self._fitted[-max(len(self._fitted) // 2, _LEAST_KEPT) :]
+            self._refit()
         elif self._is_stale():
             self._refit()
         self._review_at = min(_REVIEW_EVENTS, int(len(self._fitted) * _GROWTH))
@@ -71,16 +79,22 @@ class Learner:
         admitted = [table for table in self.gate.admit(events, ranks) if len(table)]
         if before < _NOTABLE_SHIFT <= self.gate.shift_length:
             log.warning("%r: alerts keep coming, and those events are not being learned", self.name)
-        if (ranks > _DRIFT_RANK).mean() > _DRIFT_SHARE:
-            self._drifting += sum(map(len, admitted))
+        if admitted:
+            high = (ranks > _DRIFT_RANK) & (ranks <= self._policy.threshold)
+            self._high_shares.append(high.mean())
         return admitted
+
+    def _is_drifting(self) -> bool:
+        return len(self._high_shares) == _DRIFT_REVIEWS and fmean(self._high_shares) > _DRIFT_SHARE
 
     def _is_stale(self) -> bool:
         full = len(self._fitted) >= self._policy.window
         due = self._policy.window if full else int(len(self._fitted) * _GROWTH)
-        return sum(map(len, self._since_fit)) >= due or self._drifting >= _DRIFT_EVENTS
+        return sum(map(len, self._since_fit)) >= due
 
     def _refit(self) -> None:
         self._fitted = joined([self._fitted, *self._since_fit])[-self._policy.window :]
-        self._since_fit, self._drifting = [], 0
-        self.snapshot = Snapshot(self._fitted, self._policy.settings, self._policy.seed)
+        self._since_fit.clear()
+        self._high_shares.clear()
+        table = self._fitted.without_clocks() if self._policy.skips_clocks else self._fitted
+        self.snapshot = Snapshot(table, self._policy.settings, self._policy.seed)

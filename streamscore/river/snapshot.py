@@ -20,7 +20,7 @@ from streamscore.river.table import Table
 from streamscore.river.verdict import Verdict
 from streamscore.scoring.reasons import REASONS
 
-_MOST_FITTED_ROWS = 2000
+_MOST_FITTED_ROWS = 1000
 _NO_CODES = np.empty(0, np.int32)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,18 @@ class Table:
 
     def __getitem__(self, rows: NDArray[Any] | slice) -> "Table":
         return Table(self.numbers[rows], self.categories[rows])
+
+    def without_clocks(self) -> "Table":
+        """Blank the numbers that only ever rise, since each of their values is a new extreme."""
+        quarters = [np.sort(quarter, axis=0) for quarter in np.array_split(self.numbers, 4)]
+        stragglers = len(self) // 400
+        steps = [
+            later[stragglers] > earlier[-1 - stragglers] for earlier, later in pairwise(quarters)
+        ]
+        rising = np.all(steps, axis=0)
+        if rising.all() and not self.categories.size:
+            return self
+        return Table(np.where(rising, np.nan, self.numbers), self.categories)
 
 
 EMPTY = Table(np.empty((0, 0)), np.empty((0, 0), object))

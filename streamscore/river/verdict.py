@@ -4,8 +4,11 @@ from dataclasses import dataclass
 
 from streamscore.alerts.record import Reason
 
-NO_OPINION = 0.5
-"""The rank given where there is no model yet, or nothing in the event to judge."""
+NO_OPINION = 0.0
+"""The rank where there is no model yet, or nothing in the event to judge.
+
+River's `QuantileFilter` would take any other constant for an anomaly, and never let it be learned.
+"""
 
 
 @dataclass(frozen=True, slots=True)

@@ -46,7 +46,7 @@ def test_a_pickled_detector_carries_on_as_the_original_and_a_clone_starts_afresh
     run(detector, events(150, service="a", method="GET"))
     restored, later = pickle.loads(pickle.dumps(detector)), events(200, seed=1, service="a")
     assert run(restored, later).tolist() == run(detector, later).tolist()
-    assert detector.clone().score_one(ODD) == 0.5
+    assert detector.clone().score_one(ODD) == 0
 
 
 def test_a_pickle_from_a_newer_format_is_refused():

@@ -109,6 +109,13 @@ def test_a_field_that_appears_later_is_ignored_and_then_learned():
     assert detector.explain_one(USUAL).missing == ("retries",)
 
 
+def test_a_timestamp_or_serial_number_is_not_taken_for_a_feature():
+    detector = ReplicatorDetector()
+    stream = [event | {"at": 1.7e9 + row // 3, "id": row} for row, event in enumerate(events(2000))]
+    assert np.mean(run(detector, stream)[300:]) == pytest.approx(0.5, abs=0.06)
+    assert detector.score_one(USUAL | {"at": 2e9, "id": 1e6}) == detector.score_one(USUAL)
+
+
 def test_named_features_are_the_only_ones_read():
     detector = trained(200, features=["sent"])
     assert detector.score_one(USUAL) == detector.score_one(USUAL | {"received": 1e9})
@@ -128,4 +135,4 @@ def test_any_events_get_a_rank_from_zero_to_one(stream):
     assert all(0 <= rank <= 1 for rank in run(detector, stream))
     for event in stream[-3:]:
         verdict = detector.explain_one(event)
-        assert detector.score_one(event) == (verdict.rank if verdict else 0.5)
+        assert detector.score_one(event) == (verdict.rank if verdict else 0)

@@ -45,9 +45,9 @@ def test_a_verdict_names_the_odd_and_the_absent_fields(folder):
 
 def test_an_event_without_features_gets_no_opinion(folder):
     detector = ReplicatorDetector(folder)
-    assert detector.score_one({"other": 1}) == 0.5
+    assert detector.score_one({"other": 1}) == 0
     assert detector.explain_one({"other": 1}) is None
-    assert detector.score_many(pd.DataFrame([LATER[0], {"service": "a"}]))[1] == 0.5
+    assert detector.score_many(pd.DataFrame([LATER[0], {"service": "a"}]))[1] == 0
 
 
 def test_a_word_in_a_numeric_field_is_an_error_that_names_it(folder):
