@@ -12,6 +12,7 @@ from streamscore.curation.judging import judge
 from streamscore.curation.networks import Classifier
 from streamscore.curation.result import Curation
 from streamscore.curation.table import Table
+from streamscore.errors import UserError
 from streamscore.training.api import config_from
 
 
@@ -36,6 +37,8 @@ def curate(
     >>> curation.verdict[-1], curation.likeliest[-1]
     ('outlier', 'small')
     """
+    if not isinstance(label, str | None):
+        raise UserError("`label` is the name of a column. Add the labels to the data first.")
     config = config_from(
         config, key=key, features=features, categorical=categorical, seed=seed, curation=settings
     )

@@ -32,7 +32,7 @@ class NumberInput:
         distances = np.abs(present - median)
         # One wild value must not squeeze all the others into a point.
         usual = distances.clip(max=np.quantile(distances, 0.99, method="lower"))
-        spread = float(usual.mean() or distances.mean() or 1.0)
+        spread = max(float(usual.mean() or distances.mean() or 1.0), 1 / LARGEST)
         squashed = np.arcsinh((present - median) / spread)
         deviation = float(squashed.std() or 1.0)
         return cls(median, spread, float(squashed.mean()), deviation, len(present) < len(column))

@@ -99,6 +99,8 @@ class Curation:
         limit = self.config.curation.training_rows
         chosen = sample(self.classes, chosen, limit, np.random.default_rng(seed))
         learned, targets = np.unique(self.classes[chosen], return_inverse=True)
+        if len(learned) < 2:
+            raise UserError("A classifier needs rows of two or more classes. Select more rows.")
         encoding = Encoding.fit(self.table.features)
         inputs = encoding.encode(self.table.features, chosen)
         if classifier is None:

@@ -17,6 +17,7 @@ from streamscore.events.batch import Cause, Coded, Key, Refusal
 from streamscore.events.chunk import Chunk
 from streamscore.events.fields import parse_field
 from streamscore.events.keys import key_name
+from streamscore.events.loops import recode
 from streamscore.events.sources import read_batches
 
 
@@ -105,7 +106,7 @@ def _features(chunks: Sequence[Chunk], keys: Coded[Key], events: EventsConfig) -
     }
     for position, name in enumerate(events.key_fields):
         if name not in events.feature_names:
-            categories[name] = joined([Coded(keys.codes, [key[position] for key in keys.values])])
+            categories[name] = recode(keys.codes, [key[position] for key in keys.values])
     return Features(len(keys.codes), numbers, categories)
 
 

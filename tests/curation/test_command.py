@@ -53,3 +53,13 @@ def test_only_the_selected_rows_pass_through_a_pipe(folder):
     assert header == "id,x,y,kind"
     assert len(rows) == 40
     assert set(rows) < set(given.splitlines())
+
+
+def test_verdicts_stay_with_their_rows_across_files(tmp_path):
+    (tmp_path / "config.yaml").write_text("events: {features: [x]}")
+    for name, kinds in {"1.csv": "ab", "2.csv": "ba"}.items():
+        lines = [f"{row + 100 * (kind == 'b')},{kind}" for kind in kinds for row in range(20)]
+        (tmp_path / name).write_text("\n".join(["x,kind", *lines, f"7,{kinds[0]}", ""]))
+    done = streamscore("curate", "*.csv", "-c", "config.yaml", "--label", "kind", cwd=tmp_path)
+    rows = csv.DictReader(io.StringIO(done.stdout))
+    assert [(row["x"], row["kind"]) for row in rows if row["verdict"] == "outlier"] == [("7", "b")]

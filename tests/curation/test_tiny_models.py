@@ -6,6 +6,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import streamscore
 from streamscore.curation.networks import count_weights
+from streamscore.errors import UserError
 from tests.curation.examples import blobs, curate
 from tests.support.requirements import ROOT
 
@@ -30,6 +31,11 @@ def test_another_kind_of_classifier_learns_from_the_selection_alone(curation):
     compact = curation.compact_classifier(DecisionTreeClassifier(random_state=0))
     assert compact.model.tree_.n_node_samples[0] == 120
     assert compact.predict({"x": [-1, 5, 11], "y": [0, 0, 0]}).tolist() == ["a", "b", "c"]
+
+
+def test_rows_of_one_class_make_no_classifier(curation):
+    with pytest.raises(UserError, match="two or more classes"):
+        curation.compact_classifier(rows=np.arange(600) < 200)
 
 
 def test_gaps_are_filled_from_the_other_features_and_values_stay():

@@ -66,7 +66,8 @@ def test_text_gaps_and_wild_numbers_work_together():
     data["x"][random.random(200) < 0.3] = np.nan
     data["y"][[20, 21]] = 1.7e308, -1.7e308
     data["same"] = [4] * 200
-    curation = curate(data, features=["x", "y", "same"], categorical=["colour"])
+    data["tiny"] = [0, 1e-300] * 99 + [1e300, 0]
+    curation = curate(data, features=["x", "y", "same", "tiny"], categorical=["colour"])
     assert np.isfinite([curation.typicality, curation.similarity]).all()
     assert curation.verdict[7] == "outlier"
 
@@ -131,6 +132,7 @@ def test_the_seed_decides_the_result():
         ({"a": 9, "b": 9}, {"classifier": LinearSVC()}, "gives no probabilities"),
         ({"a": 9, "b": 9}, {"classifier": DummyClassifier(), "label": None}, "needs a `label`"),
         ({"a": 9, "b": 9}, {"shar": 0.1}, "Did you mean `share`"),
+        ({"a": 9, "b": 9}, {"label": ["a", "b"]}, "name of a column"),
         ({"a": 0}, {}, "no rows"),
     ],
 )
