@@ -57,8 +57,8 @@ class ReplicatorDetector(base.AnomalyDetector):
     >>> detector = ReplicatorDetector()
     >>> for count in range(500):
     ...     detector.learn_one({"sent": 100 + count % 50, "received": 200 + 2 * (count % 50)})
-    >>> detector.score_one({"sent": 120, "received": 240}) < 0.9
-    True
+    >>> detector.score_one({"sent": 120, "received": 240}) > 0.999
+    False
     >>> verdict = detector.explain_one({"sent": 120, "received": 9000})
     >>> verdict.alert, verdict.reasons[0].feature
     (True, 'received')

@@ -10,9 +10,11 @@ from streamscore.config.model import ModelSettings
 from streamscore.events.dicts import Row
 from streamscore.model.calibration import fit_curve, rank_on, ranks_on
 from streamscore.model.compiled import compiled
-from streamscore.model.fitting import fit
+from streamscore.model.fitting import fit_recipes
 from streamscore.model.kernel import Codes, Reals, score_event
 from streamscore.model.layout import Words
+from streamscore.model.presets import recipes_for
+from streamscore.model.recipe import Adam, Recipe
 from streamscore.model.rows import ABSENT, UNSEEN, Rows
 from streamscore.model.stack import ModelStack
 from streamscore.river.fields import InferredFields, NamedFields
@@ -21,6 +23,8 @@ from streamscore.river.verdict import Verdict
 from streamscore.scoring.reasons import REASONS
 
 _MOST_FITTED_ROWS = 1000
+_EFFORT = 0.25
+"""The share of offline training's steps. Fits are frequent, and the stream waits for each."""
 _NO_CODES = np.empty(0, np.int32)
 
 
@@ -35,7 +39,8 @@ class Snapshot:
         ]
         order = np.random.default_rng(seed).permutation(len(table))
         fitted, held_out = np.split(order, [min(2 * len(table) // 3, _MOST_FITTED_ROWS)])
-        self._stack = ModelStack.of([fit(self._rows(table[fitted]), settings, seed)])
+        recipes = list(map(_hurried, recipes_for(settings, _MOST_FITTED_ROWS)))
+        self._stack = ModelStack.of([fit_recipes(self._rows(table[fitted]), recipes, seed)])
         self._curve = fit_curve(self._score(self._rows(table[held_out]))[0])
 
     def rank(self, numbers: list[float], categories: Sequence[str | None]) -> float:
@@ -90,6 +95,12 @@ class Snapshot:
 
     def _score(self, rows: Rows) -> tuple[Reals, Codes]:
         return self._stack.score(rows, np.zeros(len(rows.numbers), np.int32))
+
+
+def _hurried(recipe: Recipe) -> Recipe:
+    assert isinstance(recipe.optimiser, Adam)
+    steps = round(recipe.optimiser.steps * _EFFORT)
+    return recipe._replace(optimiser=recipe.optimiser._replace(steps=steps))
 
 
 @compiled

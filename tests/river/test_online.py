@@ -21,7 +21,9 @@ def trained(count=2000, **options):
 
 def test_a_few_hundred_events_give_useful_ranks():
     detector = trained(200)
-    assert detector.score_one(ODD) > 0.99 > 0.6 > detector.score_one(USUAL)
+    usual = detector.score_many(events(200, seed=1))
+    assert detector.score_one(ODD) > max(0.99, *usual)
+    assert np.mean(usual) == pytest.approx(0.5, abs=0.15)
 
 
 def test_steady_traffic_alerts_near_the_expected_rate_however_long_it_runs():
