@@ -31,7 +31,7 @@ class JsonFormat:
         return json_columns(records.values, paths)
 
     def as_json(self, records: Records, row: int) -> bytes:
-        return _tidied(records.values[row] or b"null")
+        return as_strict_json(records.values[row] or b"null")
 
     def pick(self, records: Records, row: int, paths: tuple[str, ...]) -> list[Any]:
         try:
@@ -66,7 +66,7 @@ class _Parser:
         def recover(row: int, error: Exception) -> Any:
             try:
                 payload = payloads[row]
-                if (tidied := _tidied(payload)) != payload:
+                if (tidied := as_strict_json(payload)) != payload:
                     return self._decode(tidied)
             except (ValueError, RecursionError) as second_error:
                 error = second_error
@@ -90,7 +90,7 @@ class _Parser:
 _parser = cache(_Parser)
 
 
-def _tidied(payload: bytes) -> bytes:
+def as_strict_json(payload: bytes) -> bytes:
     """Strict JSON, from what producers really send: a prefix, a bare NaN, bytes not in UTF-8."""
     text = payload[wire.prefix_size(payload) :].removeprefix(BOM_UTF8)
     if text.find(b"NaN") >= 0 or text.find(b"Infinity") >= 0:  # `in` is several times slower

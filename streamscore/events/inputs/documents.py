@@ -13,7 +13,7 @@ from streamscore.errors import UserError
 from streamscore.events.batch import Batch
 from streamscore.events.columns import Column
 from streamscore.events.dicts import NOT_AN_OBJECT
-from streamscore.events.formats.json import json_columns
+from streamscore.events.formats.json import as_strict_json, json_columns
 from streamscore.events.inputs.cells import arrow_column
 from streamscore.events.inputs.piece import IN_MEMORY, PIECE_ROWS, Origin, Piece
 from streamscore.events.inputs.text import LONGEST_LINE, Text
@@ -134,5 +134,5 @@ def json_array_pieces(text: Text, origin: Origin) -> Iterator[JsonPiece]:
 
 def _parsed(decoder: msgspec.json.Decoder[Any], payload: bytes) -> dict[str, Any]:
     with suppress(ValueError, RecursionError):
-        return decoder.decode(payload)  # type: ignore[no-any-return]
+        return decoder.decode(as_strict_json(payload))  # type: ignore[no-any-return]
     return {UNREAD: payload.decode(errors="replace")}

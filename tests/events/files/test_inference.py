@@ -99,12 +99,11 @@ def test_an_ambiguous_date_is_left_out_with_the_setting_that_settles_it(saved):
 
 def test_a_base_config_is_kept_with_its_secrets_unspoken(saved, monkeypatch, tmp_path):
     monkeypatch.setenv("PASSWORD", "hunter2")
-    saved(
-        "kafka: {properties: {sasl.password: '${PASSWORD}'}}\nfiles: {encoding: utf-16}", "b.yaml"
-    )
+    properties = "{security.protocol: SSL, ssl.key.password: '${PASSWORD}'}"
+    saved("kafka: {properties: " + properties + "}\nfiles: {encoding: utf-16}", "b.yaml")
     name = saved("size\n3\n1\n2\n".encode("utf-16"))
     sections = yaml.safe_load(starter_config(name, tmp_path / "b.yaml", None, None, None))
-    assert sections["kafka"] == {"properties": {"sasl.password": "${PASSWORD}"}}
+    assert sections["kafka"]["properties"]["ssl.key.password"] == "${PASSWORD}"
     assert sections["files"] == {"encoding": "utf-16"}
 
 

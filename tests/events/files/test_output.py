@@ -65,6 +65,11 @@ def test_json_values_pass_through_to_the_letter_and_a_broken_line_is_kept(saved)
     ]
 
 
+def test_a_line_with_a_bare_nan_keeps_its_fields(saved):
+    name = saved('{"size": 1, "rate": NaN}\n', "in.jsonl")
+    assert cells_of(rewritten(name, "out.csv")) == [["size", "rate", "rank"], ["1", "", "2"]]
+
+
 def test_a_json_field_that_appears_or_changes_type_late_has_its_column(saved, small_blocks):
     last = '{"size": 0.5, "code": "x", "tags": ["a"]}\n'
     name = saved('{"size": 1, "code": 5}\n' * 200 + last, "in.jsonl")
