@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
 from functools import partial
-from hashlib import sha256
+from hashlib import blake2b
 from itertools import repeat
 from typing import Any
 
@@ -31,7 +31,7 @@ _LATEST = datetime(9999, 12, 30, tzinfo=UTC).timestamp()
 def record_id(group: str, record: Record) -> str:
     """The same whenever the record is read again, and new if its topic is recreated."""
     place = f"{group}\0{record.topic}\0{record.partition}\0{record.offset}\0{record.timestamp_ms}\0"
-    return sha256(place.encode() + (record.value or b"")).hexdigest()[:32]
+    return blake2b(place.encode() + (record.value or b""), digest_size=16).hexdigest()
 
 
 class AlertMaker:

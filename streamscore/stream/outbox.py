@@ -1,6 +1,6 @@
 """The messages that a scored batch gives rise to: alerts and dead letters, each made to fit."""
 
-from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from streamscore.alerts.making import AlertMaker
@@ -34,38 +34,48 @@ class Outbox:
 
     def mail(self, records: Records, batch: Batch, scores: BatchScores, limit: int) -> Mail:
         """No message takes more than `limit` bytes."""
-        event, fields = self._decoder.event, self._fields
+        alerts = self._alerts(records, batch, scores, limit)
+        letters = self._dead_letters(records, batch, limit)
+        return Mail(alerts.messages + letters.messages, alerts.shortened + letters.shortened)
+
+    def _alerts(self, records: Records, batch: Batch, scores: BatchScores, limit: int) -> Mail:
+        event, fields, topic = self._decoder.event, self._fields, self._topics.alerts
         alerts = self._maker.alerts(
             batch, scores, records.record, lambda row: event(records, row, fields)
         )
-        messages, cut = [], 0
+        messages, cut, kafka_key = [], 0, cache(_kafka_key)
         for alert in alerts:
-            message = self._message(alert)
-            if message.size > limit:
-                message, cut = self._shorter_message(alert, limit), cut + 1
-            messages.append(message)
-        for letter in self._dead_letters(records, batch):
-            fits = letter.size <= limit
-            messages.append(letter if fits else shortened(letter, limit))
-            cut += not fits
+            key, value = kafka_key(*alert.key.values()), encode_alert(alert)
+            if len(key) + len(value) > limit:
+                key, value = _shorter(alert, limit)
+                cut += 1
+            messages.append(Outgoing(topic, key, value))
         return Mail(messages, cut)
 
-    def _message(self, alert: Alert) -> Outgoing:
-        key = key_name(tuple(alert.key.values()))
-        return Outgoing(self._topics.alerts, key.encode(), encode_alert(alert))
-
-    def _shorter_message(self, alert: Alert, limit: int) -> Outgoing:
-        for message in map(self._message, shorter_forms(alert)):
-            if message.size <= limit:
-                break
-        return message
-
-    def _dead_letters(self, records: Records, batch: Batch) -> Iterator[Outgoing]:
-        topic, group = self._topics.dead_letters, self._group
+    def _dead_letters(self, records: Records, batch: Batch, limit: int) -> Mail:
+        messages, cut, topic = [], 0, self._topics.dead_letters
         for row, refusal in sorted(batch.refused.items()):
             if refusal.cause is Cause.TOMBSTONE:
                 continue
+            record = records.record(row)
             if self._fields == "all":
-                yield dead_letter(topic, group, records.record(row), records.headers(row), refusal)
+                letter = dead_letter(topic, self._group, record, records.headers(row), refusal)
             else:
-                yield pointer(topic, group, records.record(row), refusal)
+                letter = pointer(topic, self._group, record, refusal)
+            if letter.size > limit:
+                letter = shortened(letter, limit)
+                cut += 1
+            messages.append(letter)
+        return Mail(messages, cut)
+
+
+def _kafka_key(*parts: str | None) -> bytes:
+    return key_name(parts).encode()
+
+
+def _shorter(alert: Alert, limit: int) -> tuple[bytes, bytes]:
+    for form in shorter_forms(alert):
+        key, value = _kafka_key(*form.key.values()), encode_alert(form)
+        if len(key) + len(value) <= limit:
+            break
+    return key, value

@@ -30,8 +30,10 @@ def test_kdd_second_halves_alert_on_the_intrusions_exactly_as_score_does(
     rows = np.flatnonzero(scores.alert)
     assert published == list(zip(rows.tolist(), scores.rank[rows].tolist(), strict=True))
     intrusion, http = np.asarray(second["label"]) == 1, np.asarray(second["service"]) == "http"
-    assert scores.alert[intrusion & http].mean() >= 0.99
-    assert scores.alert[~intrusion].mean() <= 0.006
+    caught, false = scores.alert[intrusion & http], scores.alert[~intrusion]
+    print(f"intrusions: {caught.sum()} of {len(caught)}; normal: {false.sum()} of {len(false)}")
+    assert caught.mean() >= 0.99
+    assert false.mean() <= 0.006
 
 
 def test_an_alert_names_its_source_and_is_keyed_by_its_routing_key(broker, models, kafka, send):
