@@ -53,7 +53,7 @@ class _Parser:
     def __init__(self, paths: tuple[str, ...]) -> None:
         self._paths = paths
         self._shape = shape_for(frozenset(paths))
-        self._empty = self._shape.empty if self._shape else {}
+        self._empty: Any = self._shape.empty if self._shape else {}
         self._decode = msgspec.json.Decoder(type(self._empty)).decode
 
     def columns(self, payloads: Sequence[Any]) -> tuple[Columns, Refused]:
