@@ -11,8 +11,8 @@ _OUTLINE = Recipe(Scaling("balanced"), (32, 3, 32), Adam(steps=300, noise=2.2, t
 _DETAIL = Recipe(
     Scaling("balanced", logged=True),
     (48, 16, 48),
-    Adam(steps=1000, noise=0.6, trim=0.0, noise_spread=1.0, decay=0.0),
-    weight=1.5,
+    Adam(steps=1500, noise=0.6, trim=0.0, noise_spread=0.7, decay=0.0),
+    weight=1.75,
 )
 _CORE = Recipe(
     Scaling("range", logged=True), (32, 16, 32), Adam(steps=600, noise=1.2, trim=0.5), weight=1.25
