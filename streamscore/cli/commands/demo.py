@@ -63,7 +63,7 @@ def _send(config: Path, rate: int, seconds: float) -> None:
 
 def _show(rate: int, seconds: float) -> None:
     messages.print(
-        "All events in this demo are generated: five services, with four planted incidents.\n"
+        "All events here are generated: five services, with four planted incidents.\n"
         "The models and the service are the real ones, on librdkafka's built-in broker.\n"
     )
     from rich.live import Live
