@@ -1,18 +1,21 @@
 """librdkafka's producer as a `Writer`, with or without transactions."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 
 from confluent_kafka import KafkaError, KafkaException, Message, Producer
 
 from streamscore.config.kafka import KafkaConfig
 from streamscore.errors import StreamscoreError
 from streamscore.kafka.client import UnavailableError
-from streamscore.kafka.librdkafka.failures import failure, translated
+from streamscore.kafka.librdkafka.failures import failure
 from streamscore.kafka.librdkafka.reader import LibrdkafkaReader
 from streamscore.kafka.librdkafka.settings import build, producer_settings
 from streamscore.kafka.properties import REQUEST_SECONDS
 from streamscore.kafka.records import Checkpoint, Outgoing
+
+# The client runs delivery callbacks even with a fatal error pending, which makes a SystemError.
+_RAISED = (KafkaException, SystemError)
 
 
 class LibrdkafkaWriter:
@@ -31,48 +34,48 @@ class LibrdkafkaWriter:
         self._producer = build(Producer, settings | {"on_delivery": report}, kafka)
 
     def write(self, messages: Sequence[Outgoing]) -> None:
-        self._enqueue(messages)
-        self._flush()
+        with self._explained("write"):
+            self._enqueue(messages)
+            self._flush()
 
     def keep_alive(self) -> None:
         # Its errors queue up until they are polled. A fatal one comes again in the next write.
-        with suppress(KafkaException):
+        with suppress(*_RAISED):
             self._producer.poll(0)
 
     def close(self) -> None:
-        # Dropping the producer closes it; `Producer.close` would wait for an absent broker.
-        with suppress(KafkaException):
-            self._producer.purge(blocking=False)
+        # Dropping the producer ends it at once; `Producer.close` would wait for an absent broker.
+        del self._producer
 
     def _enqueue(self, messages: Sequence[Outgoing]) -> None:
-        produce = self._producer.produce
-        try:
-            for message in messages:
-                if message.headers:
-                    headers = list(message.headers)
-                    produce(message.topic, message.value, message.key, headers=headers)  # type: ignore[arg-type]
-                else:
-                    produce(message.topic, message.value, message.key)
-        except KafkaException as raised:
-            raise self._first_cause(raised.args[0], f"write to topic {message.topic!r}") from None
+        for message in messages:
+            if message.headers:
+                headers = list(message.headers)
+                self._producer.produce(message.topic, message.value, message.key, headers=headers)  # type: ignore[arg-type]
+            else:
+                self._producer.produce(message.topic, message.value, message.key)
 
     def _flush(self) -> None:
         # `flush` succeeds even when every message has failed; only the reports tell.
-        try:
-            self._producer.flush()
-        except KafkaException as raised:
-            raise self._first_cause(raised.args[0], "write") from None
+        self._producer.flush()
         if self._failures:
             raise self._failures[0]
 
-    def _first_cause(self, error: KafkaError, doing: str) -> StreamscoreError:
-        """An earlier message's failure, where that is what has spoilt the producer."""
-        self.keep_alive()
-        if self._failures:
-            return self._failures[0]
-        if error.code() == KafkaError._FATAL:  # fatal to this producer, not to its replacement
-            return UnavailableError(f"Kafka could not {doing}: {error.str()}")
-        return failure(error, doing)
+    @contextmanager
+    def _explained(self, doing: str) -> Iterator[None]:
+        try:
+            yield
+        except _RAISED as raised:
+            self.keep_alive()
+            if self._failures:  # an earlier message's failure is what spoilt the producer
+                raise self._failures[0] from None
+            error = raised.args[0]
+            if isinstance(error, KafkaError) and error.code() != KafkaError._FATAL:
+                raise failure(error, doing) from None
+            # Fatal to this producer, but not to its replacement.
+            raise UnavailableError(
+                f"Kafka could not {doing}: {raised.__cause__ or error}"
+            ) from None
 
 
 class TransactionalWriter(LibrdkafkaWriter):
@@ -80,8 +83,10 @@ class TransactionalWriter(LibrdkafkaWriter):
 
     def __init__(self, kafka: KafkaConfig, size_limit: int, transactional_id: str) -> None:
         super().__init__(kafka, size_limit, transactional_id)
-        with translated(f"use the transactional id {transactional_id!r}"):
-            self._producer.init_transactions(3 * REQUEST_SECONDS)
+        # It waits out an outage itself: a producer left behind half started would fence the next.
+        with self._explained(f"use the transactional id {transactional_id!r}"):
+            while not self._start():
+                self.keep_alive()
 
     def write_and_commit(
         self,
@@ -90,14 +95,21 @@ class TransactionalWriter(LibrdkafkaWriter):
         checkpoints: Mapping[int, Checkpoint],
     ) -> None:
         """Make the messages and the reader's checkpoints visible together, or not at all."""
-        try:
+        with self._explained("commit a transaction"):
             self._producer.begin_transaction()
-            self._enqueue(messages)
             if messages:
+                self._enqueue(messages)
                 self._flush()
             if checkpoints:
                 offsets = reader.offsets(checkpoints)
                 self._producer.send_offsets_to_transaction(offsets, reader.membership())
             self._producer.commit_transaction()
+
+    def _start(self) -> bool:
+        try:
+            self._producer.init_transactions(REQUEST_SECONDS)
         except KafkaException as raised:
-            raise self._first_cause(raised.args[0], "commit a transaction") from None
+            if raised.args[0].retriable():
+                return False
+            raise
+        return True

@@ -49,7 +49,7 @@ class Patience:
         while not wait([outcome], _TURN_SECONDS).done:
             self._go_on()
             if (waited := self.last_activity - started) > 10:
-                self._complain(f"Kafka has not acknowledged a batch for {waited:.0f} s; waiting")
+                self._complain(f"Kafka has not answered for {waited:.0f} s; waiting")
         return outcome.result()
 
     def _go_on(self) -> None:

@@ -11,6 +11,7 @@ from tests.support.deliveries import (
     QUICK,
     copy_until,
     delivering,
+    kafka_config,
     numbered,
     poll_until,
     poll_values,
@@ -127,6 +128,17 @@ def test_a_worker_that_stalls_past_its_poll_interval_is_fenced_and_then_rejoins(
     written = [message.value() for message in broker.read(topics.alerts, 2)]
     assert set(written) == {b"event", b"next"}
     assert kafka.delivery == "at-least-once" or len(written) == 2
+
+
+def test_a_producer_fenced_in_mid_batch_is_replaced_and_writes_nothing_twice(broker):
+    properties = QUICK | {"group.instance.id": "worker"}
+    kafka = kafka_config(broker.settings(1, delivery="exactly-once", properties=properties))
+    topics = kafka.topics
+    broker.produce(topics.events, numbered(0, 500))
+    with delivering(kafka) as delivery:
+        broker.producer({"transactional.id": f"{kafka.group}-worker"}).init_transactions()
+        copy_until(delivery, kafka, lambda: broker.lag(kafka.group, topics.events) == 0)
+    assert [message.value() for message in broker.read(topics.alerts, 500)] == numbered(0, 500)
 
 
 def test_a_missing_topic_stops_the_start_unless_topics_are_to_be_created(broker, kafka):
