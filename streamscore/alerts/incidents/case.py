@@ -49,9 +49,11 @@ class Case:
             and self.tally.distance(alerts) == 0
         )
 
+    def is_near(self, alerts: Tally) -> bool:
+        return self.tally.distance(alerts) <= self.quiet_seconds
+
     def takes(self, alerts: Tally) -> bool:
-        near = self.likeness == OVERFLOW or self.tally.distance(alerts) <= self.quiet_seconds
-        return near and not self.is_closed
+        return not self.is_closed and (self.likeness == OVERFLOW or self.is_near(alerts))
 
     def add(self, alerts: Tally, now: float) -> None:
         if not self.holds(alerts):

@@ -25,7 +25,8 @@ class KeyTraffic:
     def __init__(self) -> None:
         self.alerts_expected = 0.0
         """How many chance alerts all of its events so far should have raised."""
-        self._latest: deque[tuple[float, int]] = deque(maxlen=32)
+        self.events_a_month = 0.0
+        self._latest: deque[tuple[float, int]] = deque(maxlen=40)
         self._time = -math.inf
 
     def add(self, alert: Alert) -> None:
@@ -34,19 +35,18 @@ class KeyTraffic:
         self.alerts_expected += traffic.events * (1 - alert.threshold)
         self._latest.append((time - traffic.seconds, traffic.events))
         self._time = time
-
-    def events_a_month(self) -> float:
-        starts, events = zip(*self._latest, strict=True)
-        seconds = max(*starts, self._time) - min(starts)
-        return _MONTH_SECONDS * float(sum(events)) / max(seconds, 1.0)
+        # Without the earliest quarter, so that an event dated 1970 doesn't make a key look quiet.
+        starts, events = zip(*sorted(self._latest)[len(self._latest) // 4 :], strict=True)
+        seconds = max(starts[-1], time) - starts[0]
+        self.events_a_month = _MONTH_SECONDS * sum(events) / max(seconds, 1.0)
 
     def is_extreme(self, alert: Alert) -> bool:
         chance = 1 - alert.rank
-        return chance * _LEAST_MARGIN < 1 - alert.threshold and chance * self.events_a_month() < 1
+        return chance * _LEAST_MARGIN < 1 - alert.threshold and chance * self.events_a_month < 1
 
     def evidence_needed(self, alert: Alert) -> float:
         """A CUSUM passes log(n) by chance at most once in n alerts."""
-        return math.log(max(self.events_a_month() * (1 - alert.threshold), _LEAST_ODDS))
+        return math.log(max(self.events_a_month * (1 - alert.threshold), _LEAST_ODDS))
 
     def _assumed_until(self, time: float) -> Traffic:
         seconds = min(abs(time - self._time), 3600)

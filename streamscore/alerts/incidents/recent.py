@@ -4,8 +4,6 @@ from collections import OrderedDict
 
 from streamscore.alerts.incidents.case import MEMORY_SECONDS
 
-_MAX_ALERTS = 200_000
-
 
 class RecentAlerts:
     def __init__(self) -> None:
@@ -15,9 +13,11 @@ class RecentAlerts:
         if alert_id in self._arrivals:
             return False
         self._arrivals[alert_id] = offset, now
-        if len(self._arrivals) > _MAX_ALERTS:
-            self._arrivals.popitem(last=False)
         return True
+
+    def trim(self, most: int) -> None:
+        while len(self._arrivals) > most:
+            self._arrivals.popitem(last=False)
 
     def oldest_offset(self, now: float) -> int | None:
         while self._arrivals:

@@ -1,7 +1,7 @@
 """One partition's alerts in, incident records out."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Collection, Iterable
 from hashlib import blake2b
 
 from streamscore.alerts.incidents.case import Case
@@ -13,30 +13,37 @@ from streamscore.alerts.incidents.tally import Tally
 from streamscore.alerts.record import Alert, Source
 from streamscore.config.incidents import IncidentsConfig
 
+_MAX_ALERTS_TO_REPLAY = 200_000
+# A worker's trackers share these, so that its memory doesn't grow with its partitions.
+_MAX_ALERT_IDS = 1_000_000
+_MAX_RUNS = 50_000
+# A backlog's incidents are all open together, though they were far apart in event time.
+_BACKLOG_ROOM = 20
+
 
 class Tracker:
     """Event time decides which alerts belong together; `now`, any clock, when to report them.
 
-    It stores nothing. To take over from another tracker, `resume` with what that one published,
-    then read the alerts again from its `replay_from`.
+    It stores nothing. To take over from another tracker, `resume` with the latest record of each
+    incident, then read the alerts again from its `replay_from`.
     """
 
     def __init__(
-        self, settings: IncidentsConfig, open_elsewhere: Callable[[], int] = lambda: 0
+        self, settings: IncidentsConfig, team: Collection["Tracker"] | None = None
     ) -> None:
+        """`team` is a live view of all the worker's trackers, which share the limits."""
         self.open: list[Case] = []
         self.judged_to = 0
         """Alerts before this offset have had their chance to open an incident."""
         self._settings = settings
-        self._open_elsewhere = open_elsewhere
+        self._team = [self] if team is None else team
         self._runs = Runs(settings.quiet_seconds)
         self._recent = RecentAlerts()
         self._resumed: dict[Likeness, list[Case]] = defaultdict(list)
 
-    def resume(self, published: Iterable[Incident], judged_to: int, now: float) -> None:
+    def resume(self, latest: Iterable[Incident], judged_to: int, now: float) -> None:
         self.judged_to = judged_to
-        latest = {record.id: record for record in sorted(published, key=_progress)}
-        for record in latest.values():
+        for record in latest:
             case = Case.resume(record, self._settings, now)
             self._resumed[case.likeness].append(case)
             if not case.is_closed:
@@ -48,6 +55,8 @@ class Tracker:
         if is_new:
             self._group(likeness_of(alert), Tally.of(alert, position), now)
         self.judged_to = max(self.judged_to, position.offset + 1)
+        self._recent.trim(min(_MAX_ALERT_IDS // len(self._team), _MAX_ALERTS_TO_REPLAY))
+        self._runs.trim(_MAX_RUNS // len(self._team))
         return is_new
 
     def news(self, now: float) -> list[Incident]:
@@ -83,8 +92,7 @@ class Tracker:
         if holder := self._holding(OVERFLOW, alerts):
             return holder
         judged_before = alerts.counted_to.offset < self.judged_to
-        full = len(self.open) + self._open_elsewhere() >= self._settings.max_open
-        if likeness != OVERFLOW and (full or judged_before):
+        if likeness != OVERFLOW and (judged_before or self._is_full(alerts)):
             return self._place(OVERFLOW, alerts, "overflow", now)
         if judged_before:
             return None
@@ -93,9 +101,13 @@ class Tracker:
         self.open.append(Case(name, trigger, likeness, alerts, self._settings, now))
         return self.open[-1]
 
+    def _is_full(self, alerts: Tally) -> bool:
+        cases = [case for each in self._team for case in each.open if case.likeness != OVERFLOW]
+        most = self._settings.max_open
+        return len(cases) >= most and (
+            len(cases) >= _BACKLOG_ROOM * most
+            or sum(case.is_near(alerts) for case in cases) >= most
+        )
+
     def _holding(self, likeness: Likeness, alerts: Tally) -> Case | None:
         return next((case for case in self._resumed.get(likeness, ()) if case.holds(alerts)), None)
-
-
-def _progress(record: Incident) -> tuple[bool, int]:
-    return record.status == "close", record.alerts

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from http.client import HTTPException
-from urllib.request import Request, urlopen
+from urllib.request import HTTPRedirectHandler, Request, build_opener
 
 import msgspec
 
@@ -26,12 +26,15 @@ _TIMEOUT_SECONDS = 3
 @dataclass
 class _Page:
     incident: Incident
+    recent_until: float
     has_fired: bool = False
 
-    @property
-    def is_resolved(self) -> bool:
-        """One that opened and closed while Alertmanager was away must still fire first."""
-        return self.has_fired and self.incident.status == "close"
+
+class _NoRedirects(HTTPRedirectHandler):
+    """A redirected POST turns into a GET, which would succeed and deliver nothing."""
+
+    def redirect_request(self, *_: object, **__: object) -> None:
+        return None
 
 
 class Alertmanager:
@@ -44,17 +47,25 @@ class Alertmanager:
         self._lock = threading.Lock()
         self._wake = threading.Event()
         self._stopping = False
+        self._opener = build_opener(_NoRedirects)
 
     def tell(self, incidents: Iterable[Incident]) -> None:
         """Pass on those that are recent in event time: a backlog pages no one."""
-        recent = time.time() - self._settings.recent_seconds
+        now = time.time()
         with self._lock:
             for incident in incidents:
+                until = min(incident.last_time.timestamp(), now) + self._settings.recent_seconds
                 if page := self._pages.get(incident.id):
-                    page.incident = incident
-                elif incident.last_time.timestamp() >= recent:
-                    self._pages[incident.id] = _Page(incident)
+                    page.incident, page.recent_until = incident, until
+                elif until >= now:
+                    self._pages[incident.id] = _Page(incident, until)
                     self._wake.set()
+                elif incident.status == "open":
+                    log.warning(
+                        "The incident on %s pages no one yet: its latest event, at %s, is older "
+                        "than `incidents.alertmanager.recent_seconds`.",
+                        *(incident.subject, incident.last_time.isoformat()),
+                    )
 
     def hand_over(self, partition: int) -> None:
         """Leave a partition's open incidents to its next owner."""
@@ -78,35 +89,35 @@ class Alertmanager:
             thread.join(_TIMEOUT_SECONDS)
 
     def _push_until_stopped(self) -> None:
+        self._push()
         while not self._stopping:
             self._wake.wait(_REPEAT_SECONDS)
             self._wake.clear()
             self._push()
 
     def _push(self) -> None:
+        """Even with nothing to tell, so that a wrong address shows before the first incident."""
         with self._lock:
-            sent = [(page, page.is_resolved) for page in self._pages.values()]
-        if not sent or not self._post([_as_alert(page.incident, done) for page, done in sent]):
-            return
+            sent = [(page, page.incident) for page in self._pages.values()]
+        # One that closed unseen fires for a lease: resolved within `group_wait`, it pages no one.
+        taken = self._post(
+            [_as_alert(each, page.has_fired and each.status == "close") for page, each in sent]
+        )
         with self._lock:
-            for page, resolved in sent:
-                page.has_fired = True
-                if resolved:
-                    self._pages.pop(page.incident.id, None)
+            for page, incident in sent:
+                page.has_fired |= taken
+                if incident.status == "close" and (taken or page.recent_until < time.time()):
+                    self._pages.pop(incident.id, None)
 
     def _post(self, alerts: list[dict[str, object]]) -> bool:
-        request = Request(
-            self._settings.url.rstrip("/") + "/api/v2/alerts",
-            data=msgspec.json.encode(alerts),
-            headers={"Content-Type": "application/json"},
-        )
-        for name, value in self._settings.headers.items():
-            request.add_unredirected_header(name, value)
+        url = self._settings.url.rstrip("/") + "/api/v2/alerts"
+        headers = {"Content-Type": "application/json", **self._settings.headers}
         try:
-            urlopen(request, timeout=_TIMEOUT_SECONDS).close()
-        except (OSError, HTTPException) as error:
+            request = Request(url, msgspec.json.encode(alerts), headers)
+            self._opener.open(request, timeout=_TIMEOUT_SECONDS).close()
+        except (OSError, HTTPException, ValueError) as error:
             if self.reachable:
-                log.error("Alertmanager took no incidents, and will be tried again: %s", error)
+                log.error("Alertmanager takes no incidents, and will be tried again: %s", error)
             self.reachable = False
         else:
             self.reachable = True

@@ -10,7 +10,6 @@ from prometheus_client.core import Metric
 from streamscore.alerts.incidents.record import Incident, Status
 from streamscore.alerts.record import Source, decode_alert
 from streamscore.config.incidents import IncidentsConfig
-from streamscore.config.kafka import KafkaConfig
 from streamscore.kafka.records import Record, Records
 from streamscore.stream.delivery import Changes
 from streamscore.stream.incidents.alertmanager import Alertmanager
@@ -21,26 +20,23 @@ log = logging.getLogger(__name__)
 
 
 class Desk:
-    def __init__(
-        self, kafka: KafkaConfig, settings: IncidentsConfig, alertmanager: Alertmanager | None
-    ) -> None:
-        self.partitions = Partitions(kafka, settings)
+    def __init__(self, settings: IncidentsConfig, alertmanager: Alertmanager | None) -> None:
+        self.partitions = Partitions(settings)
         self._alertmanager = alertmanager
         self._outcomes = dict.fromkeys(("new", "duplicate", "unreadable"), 0)
         self._published = dict.fromkeys(get_args(Status), 0)
 
-    def follow(self, changes: Changes) -> None:
+    def follow(self, changes: Changes, resumed: Sequence[Incident], now: float) -> None:
         for partition in changes.lost:
             self.partitions.drop(partition)
             if self._alertmanager:
                 self._alertmanager.hand_over(partition)
         for partition, checkpoint in changes.assigned.items():
-            self.partitions.assign(partition, checkpoint)
+            self.partitions.assign(partition, checkpoint, resumed, now)
+        self._page([incident for incident in resumed if incident.status != "close"])
 
     def read(self, records: Records, now: float) -> None:
         for record in map(records.record, range(len(records.values))):
-            if record.partition not in self.partitions.trackers:
-                self._page(self.partitions.resume(record, now))
             self._outcomes[self._take(record, now)] += 1
 
     def news(self, now: float) -> list[Incident]:

@@ -1,3 +1,4 @@
+from datetime import UTC, datetime
 from operator import attrgetter
 
 import pytest
@@ -35,12 +36,12 @@ def test_a_lone_alert_barely_above_the_threshold_is_no_incident_on_the_quietest_
     assert incidents([alert(START, rank=0.9991, events=3, seconds=30 * DAY)]) == []
 
 
-@pytest.mark.parametrize(("events_a_second", "opened"), [(0.1, ["extreme"]), (1000, [])])
+@pytest.mark.parametrize(("events_a_second", "triggers"), [(0.1, ["extreme"]), (1000, [])])
 def test_one_event_is_an_incident_if_its_key_sees_it_less_than_once_a_month(
-    events_a_second, opened
+    events_a_second, triggers
 ):
     lone = alert(START, rank=1 - 1e-7, events=1000, seconds=1000 / events_a_second)
-    assert [incident.trigger for incident in incidents([lone])] == opened
+    assert [incident.trigger for incident in incidents([lone])] == triggers
 
 
 def test_an_excess_is_one_incident_that_holds_all_of_its_alerts():
@@ -99,12 +100,48 @@ def test_past_the_limit_one_incident_takes_the_rest():
     assert sum(incident.alerts for incident in found) == len(alerts)
 
 
+def opened(alerts, tracker):
+    """The incidents of alerts that all arrive at once, in this order."""
+    for offset, each in enumerate(alerts):
+        tracker.add(each, Source("alerts", 0, offset), now=0)
+    return [(record.trigger, record.alerts) for record in tracker.news(0)]
+
+
+def test_a_backlog_has_the_incidents_that_it_would_have_had_live():
+    alerts = [each for day in range(10) for each in attack(START + day * DAY, 10)]
+    assert opened(alerts, Tracker(IncidentsConfig(max_open=2))) == [("excess", 10)] * 10
+
+
+def test_a_backlog_too_is_bounded():
+    alerts = [each for day in range(100) for each in attack(START + day * DAY, 10)]
+    found = opened(alerts, Tracker(IncidentsConfig(max_open=2)))
+    assert found == [("excess", 10)] * 40 + [("overflow", 600)]
+
+
+def test_a_workers_partitions_share_the_limit():
+    team = []
+    team += [Tracker(IncidentsConfig(max_open=1), team) for _ in range(2)]
+    assert opened(attack(START, 10), team[0]) == [("excess", 10)]
+    assert opened(attack(START, 10, key="dns"), team[1]) == [("overflow", 10)]
+
+
+def test_an_attack_from_two_hosts_whose_clocks_differ_is_seen():
+    pairs = zip(attack(START, 50), attack(START + 7200, 50), strict=True)
+    alerts = [each for pair in pairs for each in pair]
+    assert opened(alerts, Tracker(IncidentsConfig())) == [("excess", 50)] * 2
+
+
+def test_an_event_dated_1970_does_not_make_the_next_alerts_extreme():
+    alerts = list(chance_alerts(START, 1000, 100))
+    alerts[50] = replace(alerts[50], time=datetime.fromtimestamp(0, UTC))
+    alerts[60] = replace(alerts[60], rank=0.99999)
+    assert opened(alerts, Tracker(IncidentsConfig())) == []
+
+
 def test_a_backlog_read_partition_by_partition_gives_each_attack_one_incident():
     alerts = attack(START, 60) + attack(START + DAY, 60)
-    tracker = Tracker(IncidentsConfig())
-    for offset, each in enumerate(alerts[0::3] + alerts[1::3] + alerts[2::3]):
-        tracker.add(each, Source("alerts", 0, offset), now=0)
-    assert [(record.status, record.alerts) for record in tracker.news(0)] == [("open", 60)] * 2
+    found = opened(alerts[0::3] + alerts[1::3] + alerts[2::3], Tracker(IncidentsConfig()))
+    assert found == [("excess", 60)] * 2
 
 
 def test_an_incident_opens_is_updated_now_and_then_and_closes_when_nothing_arrives():

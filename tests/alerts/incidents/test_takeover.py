@@ -33,7 +33,7 @@ def run(kills):
     now = START
     while True:
         tracker = Tracker(SETTINGS)
-        tracker.resume(published, judged_to, now)
+        tracker.resume({record.id: record for record in published}.values(), judged_to, now)
         for offset in range(replay_from, len(ALERTS)):
             now = max(now, ALERTS[offset].time.timestamp())
             published += tracker.news(now)

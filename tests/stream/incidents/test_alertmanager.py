@@ -1,5 +1,9 @@
+import threading
 import time
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
+from streamscore.config.incidents import AlertmanagerConfig
+from streamscore.stream.incidents.alertmanager import Alertmanager
 from tests.support.alerts import attack
 from tests.support.programs import alertmanager, free_port
 from tests.support.waiting import eventually
@@ -43,3 +47,33 @@ def test_an_incident_that_came_and_went_while_alertmanager_was_down_still_pages(
         with alertmanager(tmp_path, port) as firing:
             (page,) = eventually(firing, "an alert to fire")
     assert page["labels"]["incident"] == closed["id"]
+
+
+def test_a_wrong_address_shows_before_the_first_incident(tmp_path):
+    port = free_port()
+    pusher = Alertmanager(AlertmanagerConfig(url=f"http://127.0.0.1:{port}"))
+    with pusher.pushing():
+        eventually(lambda: not pusher.reachable)
+        with alertmanager(tmp_path, port):
+            eventually(lambda: pusher.reachable)
+
+
+class _LoginProxy(BaseHTTPRequestHandler):
+    def do_POST(self):
+        self.rfile.read(int(self.headers["Content-Length"]))
+        self.send_response(302)
+        self.send_header("Location", "/login")
+        self.end_headers()
+
+    def do_GET(self):
+        self.send_response(200)
+        self.end_headers()
+
+
+def test_a_redirect_to_a_login_page_is_no_delivery():
+    with HTTPServer(("127.0.0.1", 0), _LoginProxy) as proxy:
+        threading.Thread(target=proxy.serve_forever, daemon=True).start()
+        pusher = Alertmanager(AlertmanagerConfig(url=f"http://127.0.0.1:{proxy.server_port}"))
+        with pusher.pushing():
+            eventually(lambda: not pusher.reachable)
+        proxy.shutdown()

@@ -1,6 +1,8 @@
+import signal
 from operator import itemgetter
 
 import pytest
+from confluent_kafka.admin import NewTopic
 
 from tests.support.alerts import START, alert, attack
 from tests.support.waiting import eventually
@@ -66,3 +68,48 @@ def test_incidents_follow_their_partitions_to_other_workers(deployment):
 
     assert len({record["id"] for record in deployment.records()}) == 2
     assert len(deployment.records("open")) == 2
+
+
+def test_an_open_incident_closes_though_its_alerts_expired_while_no_worker_ran(deployment):
+    deployment.send(attack(START, 20))
+    with deployment.worker():
+        (opened,) = deployment.wait_for("open", 1)
+    deployment.broker.delete_records(deployment.kafka["topics"]["alerts"], 0, before=20)
+    with deployment.worker(quiet_seconds=1):
+        (closed,) = deployment.wait_for("close", 1)
+    assert (closed["id"], closed["alerts"]) == (opened["id"], opened["alerts"])
+
+
+@pytest.mark.slow
+def test_under_exactly_once_a_frozen_worker_gives_up_its_incident_without_a_word(deployment):
+    deployment.kafka |= {"delivery": "exactly-once"}
+    alerts = attack(START, 40)
+    deployment.send(alerts[:20])
+    with deployment.worker() as frozen:
+        deployment.wait_for("open", 1)
+        frozen.send_signal(signal.SIGSTOP)
+        thawed = deployment.endpoints
+        deployment.send(alerts[20:])
+        with deployment.worker(quiet_seconds=3):
+            deployment.wait_for("close", 1)
+        frozen.send_signal(signal.SIGCONT)
+        eventually(lambda: thawed.series("incidents_open") == {"": 0})
+    assert [(each["status"], each["alerts"]) for each in deployment.records()[1:]] == [
+        ("close", 40)
+    ]
+
+
+@pytest.mark.slow
+def test_an_incident_goes_on_when_the_alerts_topic_is_recreated(deployment):
+    alerts, topic = attack(START, 60), deployment.kafka["topics"]["alerts"]
+    admin = deployment.broker.admin
+    deployment.send(alerts[:40])
+    with deployment.worker(update_seconds=0.1):
+        eventually(lambda: [each["alerts"] for each in deployment.records()][-1:] == [40])
+    admin.delete_topics([topic])[topic].result()
+    admin.create_topics([NewTopic(topic, 2)])[topic].result()
+    eventually(lambda: len(deployment.broker.partitions(topic)) == 2)
+    deployment.send(alerts[40:])
+    with deployment.worker(quiet_seconds=3):
+        (closed,) = deployment.wait_for("close", 1)
+    assert (closed["alerts"], len(deployment.records("open"))) == (60, 1)
