@@ -17,12 +17,17 @@ def load_config(path: str | Path) -> Config:
         return parse_config(substitute(parse_yaml(Path(path).read_bytes())))
     except OSError as error:
         raise UserError(f"Can't read the config {path}: {error.strerror}.") from None
+    except RecursionError:
+        raise UserError(f"{path}: the settings contain themselves, or nest too deeply.") from None
     except UserError as error:
         raise UserError(f"{path}: {error}") from None
 
 
 def parse_config(settings: object) -> Config:
     """Check plain dicts and lists, shaped as the YAML file is."""
+    if isinstance(settings, dict):  # A section whose lines are all commented out is absent.
+        empty = [name for name in Config.__struct_fields__ if settings.get(name) is None]
+        settings = {name: section for name, section in settings.items() if name not in empty}
     try:
         # Not strict, since a number that comes from the environment is text.
         return msgspec.convert(settings or {}, Config, strict=False)
@@ -39,6 +44,8 @@ def _in_users_words(complaint: str) -> str:
         problem += ". Put the value in quotes."
     elif re.fullmatch(r"Expected `array.*`, got `str`", problem):
         problem += ". Write a list as [a, b]."
+    elif problem.endswith("got `null`"):
+        problem = "there is no value. Give one, or remove the line."
     return f"in `{place}`: {problem}" if place else problem
 
 

@@ -44,7 +44,21 @@ def parse_yaml(text: bytes) -> object:
     except yaml.MarkedYAMLError as error:
         # PyYAML's own message quotes the line, which may hold a password.
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        problem = ", ".join(filter(None, [error.context, error.problem]))
-        raise UserError(f"line {line}: {problem}.") from None
+        pasted = "\N{NO-BREAK SPACE}".encode() in text
+        hint = " The file has no-break spaces: replace them with plain ones." if pasted else ""
+        raise UserError(f"line {line}: {_problem(error)}.{hint}") from None
+    except (ValueError, LookupError, AttributeError):  # as PyYAML fails on `!!int x`
+        raise UserError("a value is not of the type that it claims. Put it in quotes.") from None
     except yaml.YAMLError:
         raise UserError("this is not UTF-8 text. Save the config as UTF-8.") from None
+
+
+def _problem(error: yaml.MarkedYAMLError) -> str:
+    problem = ", ".join(filter(None, [error.context, error.problem]))
+    if re.search(r"(an|undefined|duplicate|the|a) (alias|anchor|tag)\b", problem):
+        return "a value that starts with *, & or ! needs quotes"  # PyYAML would quote the value
+    if "found character '\\t'" in problem:
+        return "YAML takes no tabs. Use spaces"
+    if problem.endswith("but got '{'"):
+        return f"{problem}. Inside {{...}} or [...], put ${{NAME}} in quotes"
+    return problem

@@ -53,7 +53,13 @@ def test_environment_and_files_fill_values_and_are_never_read_as_yaml(load, monk
         ("kafka:\n  group: ${file:/no/such/file}", "No such file"),
         ("kafka: {group: 12}", "in quotes"),
         ("events:\n  features: a, b", r"Write a list as \[a, b\]"),
-        ("kafka:\n\tgroup: a", "line 2"),
+        ("kafka:\n\tgroup: a", "line 2: YAML takes no tabs"),
+        ("kafka:\n  group:\xa0a\n  format: json", "no-break spaces"),
+        ("kafka: {group: ${GROUP}}", r"put \$\{NAME\} in quotes"),
+        ("kafka:\n  group:\n", "in `kafka.group`: there is no value"),
+        ("kafak:\n", "Did you mean `kafka`"),
+        ("kafka: {group: !!int a}", "in quotes"),
+        ("events: &loop [*loop]", "contain themselves"),
     ],
 )
 def test_a_mistake_is_named(load, text, message):
@@ -61,9 +67,14 @@ def test_a_mistake_is_named(load, text, message):
         load(text)
 
 
-def test_a_syntax_error_does_not_quote_the_line(load):
+def test_a_section_that_is_all_comments_is_absent(load):
+    assert load("metrics:\n  # port: 1\n") == load("")
+
+
+@pytest.mark.parametrize("password", ["hunter2: x", "*hunter2", "!hunter2", "!hunter2!x"])
+def test_a_syntax_error_does_not_quote_the_line(load, password):
     with pytest.raises(UserError, match="line 3") as refused:
-        load("kafka:\n  properties:\n    sasl.password: hunter2: x\n")
+        load(f"kafka:\n  properties:\n    sasl.password: {password}\n")
     assert "hunter2" not in str(refused.value)
 
 
