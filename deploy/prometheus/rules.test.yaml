@@ -13,6 +13,20 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical}
             exp_annotations: {summary: "No worker is scoring events."}
+      - {alertname: StreamscoreIncidentsDown, eval_time: 70m}
+
+  - interval: 1m
+    input_series:
+      - {series: 'streamscore_joined{instance="a"}', values: 1x660}
+      - {series: 'streamscore_joined{instance="incidents"}', values: 1x60 stale}
+      - {series: 'streamscore_incidents_open{instance="incidents"}', values: 0x60 stale}
+    alert_rule_test:
+      - {alertname: StreamscoreIncidentsDown, eval_time: 55m}
+      - alertname: StreamscoreIncidentsDown
+        eval_time: 70m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations: {summary: "No worker is grouping alerts, so no incident pages anyone."}
 
   - interval: 1m
     input_series:

@@ -9,6 +9,16 @@ groups:
         annotations:
           summary: No worker is scoring events.
 
+      - alert: StreamscoreIncidentsDown
+        # Only where a worker has been seen, since `incidents` is optional.
+        expr: >-
+          (sum(streamscore_joined and on (instance) streamscore_incidents_open)
+          or 0 * count(last_over_time(streamscore_incidents_open[1d]))) == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: No worker is grouping alerts, so no incident pages anyone.
+
       - alert: StreamscoreBrokerUnreachable
         expr: streamscore_broker_reachable == 0
         for: 3m

@@ -1,5 +1,7 @@
 import pytest
 import yaml
+from cloudcoil.models.keda.v1alpha1 import ScaledObject
+from cloudcoil.models.prometheus_operator.v1 import PrometheusRule, ServiceMonitor
 from kubernetes_validate import latest_version, validate
 
 from streamscore.config import parse_config
@@ -13,7 +15,7 @@ MOST = LEAST | {
     "keda": {"enabled": True, "authentication": "kafka-login"},
     "serviceMonitor": {"enabled": True, "rules": RULES.read_text()},
 }
-OPERATORS_KINDS = {"PrometheusRule", "ScaledObject", "ServiceMonitor"}
+OPERATORS_KINDS = {kind.__name__: kind for kind in (PrometheusRule, ScaledObject, ServiceMonitor)}
 
 
 @pytest.mark.parametrize("values", [LEAST, MOST], ids=["least", "most"])
@@ -22,7 +24,9 @@ def test_the_chart_lints_and_its_objects_fit_their_schemas(values, tmp_path):
     run("helm", "lint", "--strict", CHART, "--values", tmp_path / "values.yaml")
     objects = render(values)
     for (kind, _), each in objects.items():
-        if kind not in OPERATORS_KINDS:
+        if kind in OPERATORS_KINDS:
+            OPERATORS_KINDS[kind].model_validate(each, extra="forbid", by_name=False)
+        else:
             validate(each, latest_version(), strict=True)
     config = parse_config(yaml.safe_load(objects["ConfigMap", "test"]["data"]["config.yaml"]))
     assert list(config.events.features) == EVENTS["features"]
