@@ -1,5 +1,6 @@
 """Many keys' models, scored in one call."""
 
+import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -7,10 +8,27 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from streamscore.errors import UserError
+from streamscore.model.absent import DONORS
 from streamscore.model.explaining import Explanation, Tally, tally_rows
 from streamscore.model.kernel import Codes, Reals, order_by_slot, score_rows
-from streamscore.model.layout import MODEL, STACK, Words, pack, read
+from streamscore.model.layout import (
+    CATEGORICAL,
+    COLUMN,
+    MODEL,
+    NETWORK,
+    STACK,
+    TABLE,
+    VALUE,
+    Words,
+    pack,
+    read,
+)
 from streamscore.model.rows import ABSENT, Rows
+
+_HEADERS = (STACK, MODEL, NETWORK, COLUMN, CATEGORICAL, VALUE, TABLE)
+_LAYOUT = zlib.crc32(repr([DONORS, *(header.descr for header in _HEADERS)]).encode())
+"""Saved with the words. The kernel checks no bounds, so it would crash on another layout."""
 
 
 @dataclass(frozen=True)
@@ -46,10 +64,12 @@ class ModelStack:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "ModelStack":
+        if "layout" not in arrays or arrays["layout"].tolist() != [_LAYOUT]:
+            raise UserError("These models are from another version of streamscore. Train again.")
         return cls(np.require(arrays["words"], np.uint32, ["C", "A", "W", "E"]))
 
     def arrays(self) -> dict[str, NDArray[Any]]:
-        return {"words": self.words}
+        return {"words": self.words, "layout": np.array([_LAYOUT], np.uint32)}
 
     def __len__(self) -> int:
         return int(self._header["model_count"])

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from streamscore.errors import UserError
 from streamscore.model.kernel import score_event
 from streamscore.model.rows import ABSENT
 from streamscore.model.stack import ModelStack
@@ -78,3 +79,10 @@ def test_no_rows_give_no_scores(stack):
 def test_rows_or_slots_that_do_not_fit_are_refused(stack, features, slots, message):
     with pytest.raises(ValueError, match=message):
         stack.score(rows_of(NUMBERS[:1, :features], CATEGORIES[:1]), np.array(slots))
+
+
+def test_models_saved_in_another_layout_are_refused(stack):
+    saved = stack.arrays()
+    for other in ({"words": saved["words"]}, saved | {"layout": saved["layout"] + 1}):
+        with pytest.raises(UserError, match="Train again"):
+            ModelStack.from_arrays(other)
