@@ -8,6 +8,7 @@ from confluent_kafka import Consumer, KafkaError, KafkaException, Message, Topic
 
 from streamscore.config.kafka import KafkaConfig
 from streamscore.kafka.client import Owner, RebalancedError, UnavailableError
+from streamscore.kafka.librdkafka.batch_size import BatchSize
 from streamscore.kafka.librdkafka.failures import failure, translated
 from streamscore.kafka.librdkafka.records import Messages
 from streamscore.kafka.librdkafka.settings import batch_records, build, consumer_settings
@@ -27,7 +28,7 @@ class LibrdkafkaReader:
         self._topic = topic
         self._in_group = group is not None
         self._reading = f"read topic {topic!r}" + (f" in group {group!r}" if group else "")
-        self._batch_records = batch_records(kafka)
+        self._batch = BatchSize(batch_records(kafka))
         strategy = settings.get("partition.assignment.strategy", "")
         self._newer_protocol = settings["group.protocol"] == "consumer"
         self._incremental = self._newer_protocol or "cooperative" in strategy
@@ -52,9 +53,10 @@ class LibrdkafkaReader:
             self._first = self._consumer.poll(seconds)
             if self._first is None:
                 return Messages(self._topic, [])
-            messages = self._consumer.consume(self._batch_records - 1, 0)
+            messages = self._consumer.consume(self._batch.records - 1, 0)
         if self._first is not None:
             messages.insert(0, self._first)
+        self._batch.polled(len(messages))
         if any(map(Message.error, messages)):
             messages = self._without_errors(messages)
         return Messages(self._topic, messages)
@@ -65,6 +67,7 @@ class LibrdkafkaReader:
 
     def restart(self) -> None:
         self._must_restart = True
+        self._batch.failed()
 
     def committed(self, partitions: Collection[int]) -> Mapping[int, Checkpoint]:
         with translated(self._reading):

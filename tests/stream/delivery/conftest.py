@@ -31,11 +31,11 @@ def ledger_models(tmp_path_factory):
 def new_trial(tmp_path, ledger_models):
     """Opens a ledger on fresh topics, in a group that notices a dead worker soon."""
 
-    def new(broker, mode, properties=QUICK):
+    def new(broker, mode, properties=QUICK, hasty=True):
         brief = {}
-        if "group.protocol" not in properties:
+        if hasty and "group.protocol" not in properties:
             brief["session.timeout.ms"] = 3000
-        if mode.get("delivery") == "exactly-once":
+        if hasty and mode.get("delivery") == "exactly-once":
             brief["transaction.timeout.ms"] = 4000
         kafka = broker.settings(PARTITIONS, properties=brief | properties, **mode)
         trial = trials.enter_context(open_trial(broker, kafka, tmp_path, ledger_models))

@@ -27,7 +27,7 @@ def three_brokers():
 def all_flowing(trials):
     with ExitStack() as flows:
         for trial in trials:
-            flows.enter_context(trial.flowing())
+            flows.enter_context(trial.flowing(120))
         yield
 
 
@@ -62,7 +62,7 @@ def test_an_outage_is_reported_and_waited_out_and_sigterm_still_works(one_broker
 @pytest.mark.slow
 @pytest.mark.timeout(1200)
 def test_losing_each_leader_and_coordinator_in_turn_loses_nothing(three_brokers, new_trial):
-    trials = [new_trial(three_brokers, mode) for mode in MODES.values()]
+    trials = [new_trial(three_brokers, mode, {}, hasty=False) for mode in MODES.values()]
     with all_flowing(trials):
         workers = [trial.start() for trial in trials for _ in range(2)]
         wait_for_alerts(trials)
