@@ -52,11 +52,12 @@ def train_with_adam(
 ) -> None:
     """Train `network` in place. The staircase starts soft and ends at `sharpness`."""
     count, width = examples.values.shape
+    weakest_to_strongest = np.linspace(-1, 1, BATCH, dtype=np.float32)
     draws = _Draws(
         generator.integers(count, size=(plan.steps, BATCH), dtype=np.int32),
         generator.integers(_NOISE_POOL, size=(plan.steps, BATCH), dtype=np.int32),
         generator.standard_normal(_NOISE_POOL + width, np.float32),
-        plan.noise * (1 + plan.noise_spread * np.linspace(-1, 1, BATCH, dtype=np.float32)),
+        np.asarray(plan.noise * (1 + plan.noise_spread * weakest_to_strongest), np.float32),
     )
     size = len(network.weights)
     state = _State(zeros(size), zeros(size), zeros(size), zeros(BATCH))

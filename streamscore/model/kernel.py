@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from numba import carray
+from numba.np.numpy_support import carray
 from numpy.typing import NDArray
 
 from streamscore.model.compiled import compiled, routine
