@@ -51,7 +51,9 @@ def nearest_of_sixteen(train, test, seed):
 
 def papers_network_with_adam(train, test, seed):
     plan = Adam(steps=1000, noise=0.0, trim=0.0, decay=0.0)
-    recipe = Recipe(Scaling("unit"), (35, 3, 35), plan, emphasised=False, sigmoid_output=True)
+    recipe = Recipe(
+        Scaling("unit"), (35, 3, 35), plan, emphasised=False, floor=0.0, sigmoid_output=True
+    )
     model = fit_recipes(Rows.of_numbers(train), [recipe], seed)
     return score(ModelStack.of([model]), Rows.of_numbers(test))[0]
 

@@ -7,12 +7,14 @@ from streamscore.model.recipe import Adam, Descent, Recipe, Scaling
 
 # The detailed network is the best judge after a clean history, but it also learns any outlier that
 # the history holds many of. The others learn only an outline or a core, and still miss those.
-_OUTLINE = Recipe(Scaling("balanced"), (32, 3, 32), Adam(steps=300, noise=2.2, trim=0.15))
+_OUTLINE = Recipe(
+    Scaling("balanced"), (32, 3, 32), Adam(steps=300, noise=2.2, trim=0.15), weight=0.5
+)
 _DETAIL = Recipe(
     Scaling("balanced", logged=True),
     (48, 16, 48),
     Adam(steps=1500, noise=0.6, trim=0.0, noise_spread=0.7, decay=0.0),
-    weight=1.75,
+    weight=1.5,
 )
 _CORE = Recipe(
     Scaling("range", logged=True), (32, 16, 32), Adam(steps=600, noise=1.2, trim=0.5), weight=1.25
@@ -21,6 +23,7 @@ _SQUASHED_CORE = Recipe(
     Scaling("balanced", logged=True, squashed=True),
     (32, 16, 32),
     Adam(steps=600, noise=1.8, trim=0.4),
+    weight=1.25,
 )
 ROBUST = (_OUTLINE, _DETAIL, _CORE, _SQUASHED_CORE)
 

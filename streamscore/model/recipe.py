@@ -49,7 +49,7 @@ class Recipe(NamedTuple):
     """This network's say in the geometric mean of the errors."""
     emphasised: bool = True
     """Count a miss for more in a feature that the network usually reconstructs well."""
-    floor: float = 0.02
+    floor: float = 1.0
     """The share of the median error that is added to every error."""
     levels: int = 4
     sharpness: float = 100.0
