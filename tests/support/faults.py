@@ -86,11 +86,11 @@ def _after_offsets(strike):
             self.wrote = True
             super().produce(*arguments, **options)
 
-        def commit_transaction(self):
+        def commit_transaction(self, seconds):
             if self.wrote:
                 strike()
             self.wrote = False
-            super().commit_transaction()
+            super().commit_transaction(seconds)
 
     librdkafka.Producer = Producer
 

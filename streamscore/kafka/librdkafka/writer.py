@@ -32,6 +32,9 @@ class LibrdkafkaWriter:
             settings["transactional.id"] = transactional_id
         self._failures = failures
         self._producer = build(Producer, settings | {"on_delivery": report}, kafka)
+        # Left unbounded, a call can wait for ever on a coordinator that has died.
+        timeout = "transaction.timeout.ms" if transactional_id else "delivery.timeout.ms"
+        self._seconds = int(settings[timeout]) / 1000 or -1
 
     def write(self, messages: Sequence[Outgoing]) -> None:
         with self._explained("write"):
@@ -57,9 +60,11 @@ class LibrdkafkaWriter:
 
     def _flush(self) -> None:
         # `flush` succeeds even when every message has failed; only the reports tell.
-        self._producer.flush()
+        unanswered = self._producer.flush(self._seconds)
         if self._failures:
             raise self._failures[0]
+        if unanswered:
+            raise UnavailableError("Kafka did not acknowledge a write in time")
 
     @contextmanager
     def _explained(self, doing: str) -> Iterator[None]:
@@ -102,8 +107,10 @@ class TransactionalWriter(LibrdkafkaWriter):
                 self._flush()
             if checkpoints:
                 offsets = reader.offsets(checkpoints)
-                self._producer.send_offsets_to_transaction(offsets, reader.membership())
-            self._producer.commit_transaction()
+                self._producer.send_offsets_to_transaction(
+                    offsets, reader.membership(), self._seconds
+                )
+            self._producer.commit_transaction(self._seconds)
 
     def _start(self) -> bool:
         try:
