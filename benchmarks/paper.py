@@ -30,7 +30,6 @@ def ranked(rows: pd.DataFrame, config: Config, seed: int) -> pd.DataFrame:
     scored = rows[["label"]].assign(
         service=pd.Categorical.from_codes(scores.model.codes, scores.model.values),
         factor=scores.outlier_factor,
-        rank=scores.rank,
         cluster=scores.cluster,
     )
     # Shuffled, so that the order of the file doesn't break ties.
@@ -49,7 +48,9 @@ def only(service: str, runs: Runs) -> Runs:
 
 
 def found(rows: pd.DataFrame, share: float) -> int:
-    return int(rows.label.head(round(share * len(rows))).sum())
+    """The anomalies in the top share of each service, since their factors don't compare."""
+    services = rows.label.groupby(rows.service, observed=True)
+    return sum(int(labels.head(round(share * len(labels))).sum()) for _, labels in services)
 
 
 def median_and_range(counts: Iterable[int]) -> str:
@@ -91,15 +92,14 @@ def report_kdd(runs: Runs) -> None:
         ["Service", "Rows", "Intrusions", "Published", *runs],
         [service_row(service, own) for service, own in services.items()],
     )
-    # Outlier factors of different models don't compare, but ranks do.
-    services["overall, by rank"] = {
-        preset: [rows.sort_values("rank", ascending=False, kind="stable") for rows in each]
-        for preset, each in runs.items()
-    }
     print_table(
         "KDD Cup 99 coverage: intrusions found by share of rows inspected, median of 5 seeds",
         ["Service", "Preset", *(f"{share:.1%}" for share in INSPECTED)],
-        [row for service, own in services.items() for row in coverage_rows(service, own)],
+        [
+            row
+            for service, own in (services | {"all": runs}).items()
+            for row in coverage_rows(service, own)
+        ],
     )
     print_table(
         "KDD Cup 99 http: the cluster that holds most intrusions",
