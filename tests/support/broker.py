@@ -168,14 +168,13 @@ class Broker:
     def committed(self, group, topic):
         """The group's committed offset for each partition that has one."""
         wanted = [TopicPartition(topic, number) for number in self.partitions(topic)]
-        with closing(self.consumer(group)) as consumer:
-            found = _retrying(lambda: consumer.committed(wanted, 5))
+        found = self._ask(lambda consumer: consumer.committed(wanted, 5), group)
         return {each.partition: each.offset for each in found if each.offset >= 0}
 
     def ends(self, topic, isolation="read_committed"):
-        with closing(self.consumer(properties={"isolation.level": isolation})) as consumer:
-            wanted = [TopicPartition(topic, number, -1) for number in self.partitions(topic)]
-            found = _retrying(lambda: consumer.offsets_for_times(wanted, 5))
+        wanted = [TopicPartition(topic, number, -1) for number in self.partitions(topic)]
+        level = {"isolation.level": isolation}
+        found = self._ask(lambda consumer: consumer.offsets_for_times(wanted, 5), "reader", level)
         return {each.partition: each.offset for each in found}
 
     def has_open_transaction(self, topic):
@@ -187,6 +186,13 @@ class Broker:
 
     def wait_until_consumed(self, group, topic):
         eventually(lambda: self.lag(group, topic) == 0, f"{group} to commit all of {topic}")
+
+    def _ask(self, question, group, properties=None):
+        def attempt():  # with a new consumer, since an old one may hold on to a dead leader
+            with closing(self.consumer(group, properties)) as consumer:
+                return question(consumer)
+
+        return _retrying(attempt)
 
     def _create(self, topics):
         for done in self.admin.create_topics(topics).values():

@@ -1,18 +1,17 @@
 """librdkafka's producer as a `Writer`, with or without transactions."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from confluent_kafka import KafkaError, KafkaException, Message, Producer
+from confluent_kafka import KafkaError, KafkaException, Message, Producer, TopicPartition
 
 from streamscore.config.kafka import KafkaConfig
 from streamscore.errors import StreamscoreError
 from streamscore.kafka.client import UnavailableError
 from streamscore.kafka.librdkafka.failures import failure
-from streamscore.kafka.librdkafka.reader import LibrdkafkaReader
 from streamscore.kafka.librdkafka.settings import build, producer_settings
 from streamscore.kafka.properties import REQUEST_SECONDS
-from streamscore.kafka.records import Checkpoint, Outgoing
+from streamscore.kafka.records import Outgoing
 
 # The client runs delivery callbacks even with a fatal error pending, which makes a SystemError.
 _RAISED = (KafkaException, SystemError)
@@ -32,9 +31,8 @@ class LibrdkafkaWriter:
             settings["transactional.id"] = transactional_id
         self._failures = failures
         self._producer = build(Producer, settings | {"on_delivery": report}, kafka)
-        # Left unbounded, a call can wait for ever on a coordinator that has died.
         timeout = "transaction.timeout.ms" if transactional_id else "delivery.timeout.ms"
-        self._seconds = int(settings[timeout]) / 1000 or -1
+        self.seconds = int(settings[timeout]) / 1000 or -1
 
     def write(self, messages: Sequence[Outgoing]) -> None:
         with self._explained("write"):
@@ -60,7 +58,7 @@ class LibrdkafkaWriter:
 
     def _flush(self) -> None:
         # `flush` succeeds even when every message has failed; only the reports tell.
-        unanswered = self._producer.flush(self._seconds)
+        unanswered = self._producer.flush(self.seconds)
         if self._failures:
             raise self._failures[0]
         if unanswered:
@@ -94,23 +92,17 @@ class TransactionalWriter(LibrdkafkaWriter):
                 self.keep_alive()
 
     def write_and_commit(
-        self,
-        messages: Sequence[Outgoing],
-        reader: LibrdkafkaReader,
-        checkpoints: Mapping[int, Checkpoint],
+        self, messages: Sequence[Outgoing], offsets: list[TopicPartition], membership: object
     ) -> None:
-        """Make the messages and the reader's checkpoints visible together, or not at all."""
+        """Make the messages and a reader's offsets visible together, or not at all."""
         with self._explained("commit a transaction"):
             self._producer.begin_transaction()
             if messages:
                 self._enqueue(messages)
                 self._flush()
-            if checkpoints:
-                offsets = reader.offsets(checkpoints)
-                self._producer.send_offsets_to_transaction(
-                    offsets, reader.membership(), self._seconds
-                )
-            self._producer.commit_transaction(self._seconds)
+            if offsets:
+                self._producer.send_offsets_to_transaction(offsets, membership, self.seconds)
+            self._producer.commit_transaction(self.seconds)
 
     def _start(self) -> bool:
         try:

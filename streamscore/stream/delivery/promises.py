@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Protocol, cast
 
 from streamscore.config.kafka import KafkaConfig
-from streamscore.kafka.client import Cluster, Reader, RebalancedError, Writer
+from streamscore.kafka.client import Cluster, Reader, RebalancedError, UnavailableError, Writer
 from streamscore.kafka.librdkafka.writer import TransactionalWriter
 from streamscore.kafka.records import Checkpoint, Outgoing
-from streamscore.stream.delivery.patience import Patience
+from streamscore.stream.delivery.patience import Patience, in_background
 
 if TYPE_CHECKING:
     from streamscore.kafka.librdkafka.reader import LibrdkafkaReader
@@ -64,5 +64,13 @@ class ExactlyOnce:
         self.writer = TransactionalWriter(self._kafka, size_limit, self._transactional_id)
 
     def keep(self, messages: Sequence[Outgoing], checkpoints: Mapping[int, Checkpoint]) -> bool:
-        self.writer.write_and_commit(messages, self._reader, checkpoints)
+        writer, membership = self.writer, self._reader.membership()
+        offsets = self._reader.offsets(checkpoints)
+        # librdkafka ignores its timeout while it sends offsets to a coordinator that has died,
+        # and waits for that broker's return. The next producer fences the call left behind.
+        transaction = in_background(lambda: writer.write_and_commit(messages, offsets, membership))
+        try:
+            transaction.result(1.2 * writer.seconds)
+        except TimeoutError:
+            raise UnavailableError("Kafka did not finish a transaction in time") from None
         return True

@@ -4,6 +4,7 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 
+from tests.stream.delivery.conftest import PARTITIONS
 from tests.support.broker import own_broker
 from tests.support.deliveries import MODES
 from tests.support.waiting import eventually
@@ -34,6 +35,17 @@ def all_flowing(trials):
 def wait_for_alerts(trials):
     for trial in trials:
         trial.wait_for_alerts()
+
+
+def wait_for_every_partition(trial):
+    group, events = trial.kafka["group"], trial.topics["events"]
+    ends = trial.broker.ends(events)
+
+    def passed():
+        committed = trial.broker.committed(group, events)
+        return len(committed) == PARTITIONS and all(committed[each] > ends[each] for each in ends)
+
+    eventually(passed, "every partition to move on")
 
 
 @pytest.mark.timeout(600)
@@ -69,7 +81,8 @@ def test_losing_each_leader_and_coordinator_in_turn_loses_nothing(three_brokers,
         # Each node leads some partitions. Coordinators move on, so all three catch every one.
         for node in three_brokers.nodes:
             node.kill()
-            wait_for_alerts(trials)
+            for trial in trials:
+                wait_for_every_partition(trial)
             node.start()
             eventually(three_brokers.is_in_sync, "the replicas to catch up")
         # With two nodes gone there are too few replicas to accept a write.
