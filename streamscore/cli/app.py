@@ -1,29 +1,31 @@
 """The `streamscore` command."""
 
 import sys
-from importlib import import_module
-from pkgutil import iter_modules
 
 import typer
 
-from streamscore.cli import commands
+from streamscore.cli.commands.curate import curate
+from streamscore.cli.commands.demo import demo
+from streamscore.cli.commands.evaluate import evaluate
+from streamscore.cli.commands.incidents import incidents
+from streamscore.cli.commands.init import init
+from streamscore.cli.commands.models import models
+from streamscore.cli.commands.replay import replay
+from streamscore.cli.commands.score import score
+from streamscore.cli.commands.serve import serve
+from streamscore.cli.commands.train import train
 from streamscore.cli.terminal import printable
 from streamscore.errors import StreamscoreError
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-
-
-@app.callback()
-def describe() -> None:
-    """Train a model for each kind of event, then score a Kafka topic and publish alerts."""
-
-
-for module in iter_modules(commands.__path__):
-    command = getattr(import_module(f"{commands.__name__}.{module.name}"), module.name)
-    if isinstance(command, typer.Typer):
-        app.add_typer(command, name=module.name)
-    else:
-        app.command()(command)
+app = typer.Typer(
+    help="Train a model for each kind of event, then score a Kafka topic and publish alerts.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (demo, init, train, evaluate, score, serve, incidents, replay, curate):
+    app.command()(command)
+app.add_typer(models, name="models")
 
 
 def main() -> None:
