@@ -1,7 +1,6 @@
 """The processes that the stream benchmarks compare, and how one of them is run."""
 
 import json
-import socket
 import subprocess
 import sys
 import venv
@@ -37,7 +36,7 @@ class Contenders:
         settings = {
             "events": self._workload.events_settings(),
             "kafka": kafka | self._workload.kafka_settings(self._folder),
-            "metrics": {"port": _free_port()},
+            "metrics": {"port": 0},
         }
         config.write_text(json.dumps(settings))
         with (self._folder / "log").open("w") as log:
@@ -67,8 +66,3 @@ def _peer_python() -> Path:
         subprocess.run([python, *install], check=True)
         installed.touch()
     return python
-
-
-def _free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]

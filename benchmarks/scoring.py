@@ -15,6 +15,7 @@ import streamscore
 from benchmarks.generated import feature_names, generate
 from benchmarks.tables import print_table
 from benchmarks.timing import STREAMSCORE, command_seconds, seconds_of
+from streamscore.events.sources import read_batches
 
 FILE_ROWS = 10_000_000
 WRITERS = {"csv": pyarrow.csv.write_csv, "parquet": pyarrow.parquet.write_table}
@@ -41,6 +42,22 @@ def in_memory():
                 f"{peers * 1e3:,.2f}",
                 f"{peers / ours:.1f}x",
             )
+
+
+def ensemble_sizes():
+    for width in (3, 34):
+        features, history, events = (
+            feature_names(width),
+            generate(200_000, width),
+            generate(50_000, width, seed=1),
+        )
+        for networks in (1, 4, 16):
+            settings = {"key": "service", "features": features, "model": {"networks": networks}}
+            train = partial(streamscore.train, history, **settings)
+            scorer = streamscore.Scorer(train())
+            batch = next(iter(read_batches(events, scorer.bundle.events))).batch
+            scoring = seconds_of(partial(scorer.score_batch, batch), 0.3) / len(batch)
+            yield width, networks, f"{scoring * 1e6:.2f}", f"{seconds_of(train, 0):.2f}"
 
 
 def prepare(folder: Path) -> None:
@@ -74,6 +91,8 @@ def files(folder: Path):
 if __name__ == "__main__":
     headings = ["Features", "Rows", "streamscore, ms", "IsolationForest, ms", "Ratio"]
     print_table("`Scorer.score`", headings, in_memory())
+    headings = ["Features", "Networks", "Scoring on one core, µs/event", "Training 5 keys, s"]
+    print_table("The number of networks", headings, ensemble_sizes())
     with tempfile.TemporaryDirectory() as scratch:
         prepare(Path(scratch))
         print_table("Start-up", ["Command", "Seconds"], start_up(Path(scratch)))

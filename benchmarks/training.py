@@ -11,7 +11,7 @@ from benchmarks.tables import print_table
 from benchmarks.timing import seconds_of
 
 KEYS_TIMED = 2
-SHAPES = [(5, 6_000, 3), (5, 6_000, 34), (5, 50_000, 3), (1_000, 1_000, 3), (1_000, 6_000, 3)]
+SHAPES = [(5, 6_000, 3), (5, 6_000, 34), (5, 20_000, 3), (1_000, 1_000, 3), (1_000, 6_000, 3)]
 PEERS = [partial(AutoEncoder, verbose=0), partial(IsolationForest, n_jobs=-1)]
 
 
