@@ -7,7 +7,7 @@ import numpy as np
 from streamscore.curation.result import Curation
 from streamscore.curation.table import refusals
 from streamscore.events.chunk import Chunk
-from streamscore.events.output import Output
+from streamscore.events.outputs.writing import Output
 
 
 def write(curation: Curation, output: Output, *, only_selected: bool, impute: bool) -> None:

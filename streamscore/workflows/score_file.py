@@ -11,7 +11,7 @@ import pyarrow as pa
 from streamscore.config.files import FilesConfig
 from streamscore.events.batch import Batch
 from streamscore.events.chunk import Chunk
-from streamscore.events.output import open_output
+from streamscore.events.outputs.writing import open_output
 from streamscore.events.sources import read_batches
 from streamscore.scoring.cores import usable_cores
 from streamscore.scoring.scorer import Scorer

@@ -46,7 +46,7 @@ def curate(
     from streamscore.curation.judging import judge
     from streamscore.curation.table import Table
     from streamscore.curation.writing import write
-    from streamscore.events.output import open_output
+    from streamscore.events.outputs.writing import open_output
     from streamscore.events.sources import source_for
     from streamscore.training.api import config_from
 

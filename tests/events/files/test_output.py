@@ -10,7 +10,7 @@ import pytest
 
 from streamscore.config.events import EventsConfig
 from streamscore.errors import UserError
-from streamscore.events.output import open_output
+from streamscore.events.outputs.writing import open_output
 from streamscore.events.sources import read_batches
 
 SIZE = EventsConfig(features=("size",))
