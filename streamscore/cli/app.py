@@ -15,6 +15,7 @@ from streamscore.cli.commands.score import score
 from streamscore.cli.commands.serve import serve
 from streamscore.cli.commands.train import train
 from streamscore.cli.terminal import printable
+from streamscore.cli.without_pandas import keep_pandas_unloaded
 from streamscore.errors import StreamscoreError
 
 app = typer.Typer(
@@ -29,6 +30,7 @@ app.add_typer(models, name="models")
 
 
 def main() -> None:
+    keep_pandas_unloaded()
     try:
         app(prog_name="streamscore")
     except StreamscoreError as error:

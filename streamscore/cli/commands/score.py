@@ -33,13 +33,11 @@ def score(
 ) -> None:
     """Write each row of the data with its outlier factor, rank and alert."""
     from streamscore.bundle.folder import ModelFolder
-    from streamscore.cli.without_pandas import keep_pandas_unloaded
     from streamscore.config import Config, load_config
     from streamscore.events.sources import source_for
     from streamscore.scoring.scorer import Scorer
     from streamscore.workflows.score_file import score_file
 
-    keep_pandas_unloaded()
     settings, folder = load_config(config) if config else Config(), ModelFolder(models)
     source = source_for(data, settings if config else None, since, until)
     scorer = Scorer.for_config(folder.load(), settings)
