@@ -2,8 +2,8 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Generic, TypeVar
 
 from streamscore.errors import StreamscoreError
@@ -33,10 +33,18 @@ class Follower(Generic[Loaded]):
         self.refusals = 0
         self.is_refusing = False
 
-    def start_with(self, version: str) -> Loaded:
-        """With nothing to fall back on, a version that can't be used is an error."""
-        self.loaded, self._version = self._load(version), version
-        return self.loaded
+    def start_with(self, version: str, earlier: Sequence[str]) -> Loaded:
+        """Fall back on the last usable of `earlier`, as a worker that was already running has."""
+        try:
+            self.loaded, self._version = self._load(version), version
+            return self.loaded
+        except StreamscoreError as error:
+            for other in reversed(earlier):
+                with suppress(StreamscoreError):
+                    self.loaded, self._version = self._load(other), other
+                    self._refuse(version, error)
+                    return self.loaded
+            raise
 
     def check(self) -> None:
         version = None

@@ -29,7 +29,7 @@ class Versions:
 
         self._promoted = Follower("current", folder.current, load)
         self._candidate = Follower("shadow", folder.candidate if shadow else lambda: None, load)
-        self.current = self._promoted.start_with(folder.current())
+        self.current = self._promoted.start_with(folder.current(), folder.promoted()[:-1])
         self._shadow: Pipeline | None = None
         self._comparison = Comparison()
         self._reloads = 0

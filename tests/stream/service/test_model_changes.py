@@ -2,6 +2,8 @@ import pytest
 
 import streamscore
 from streamscore.bundle.folder import ModelFolder
+from streamscore.errors import UserError
+from streamscore.stream import following
 from streamscore.workflows.traffic import EVENTS
 from tests.support.generated import attack, generated_bundle, normal
 from tests.support.service import serving
@@ -29,6 +31,14 @@ def fewer_features():
 
 def wait_until_in_use(service, role, version):
     eventually(lambda: f"{role},{version}" in service.series("bundle_info"), f"{role} {version}")
+
+
+def damage(folder, version):
+    """Return a function that undoes it."""
+    largest = max(folder.place(version).iterdir(), key=lambda path: path.stat().st_size)
+    whole = largest.read_bytes()
+    largest.write_bytes(whole[:-100])
+    return lambda: largest.write_bytes(whole)
 
 
 def test_promotion_and_rollback_under_load_lose_and_repeat_nothing(
@@ -65,8 +75,7 @@ def test_damaged_and_incompatible_versions_are_refused_while_the_old_one_scores(
 ):
     folder = ModelFolder(models)
     first, state = folder.current(), models / "state.json"
-    largest = max(folder.place(retrained.save(models)).iterdir(), key=lambda p: p.stat().st_size)
-    largest.write_bytes(largest.read_bytes()[:-100])
+    damage(folder, retrained.save(models))
 
     with serving(models, kafka, events=SAME_EVENTS) as service:
         service.wait_until_ready()
@@ -88,6 +97,37 @@ def test_damaged_and_incompatible_versions_are_refused_while_the_old_one_scores(
     damaged, incompatible = (r.getMessage() for r in caplog.records if r.levelname == "ERROR")
     assert retrained.version in damaged and "damaged" in damaged
     assert fewer_features.version in incompatible and "contradicts" in incompatible
+
+
+def test_a_new_worker_falls_back_on_the_last_intact_version_until_the_promoted_one_is_mended(
+    models, kafka, send, alerts, retrained, fewer_features, caplog, monkeypatch
+):
+    monkeypatch.setattr(following, "CHECKS_BETWEEN_RETRIES", 0)
+    folder = ModelFolder(models)
+    for bundle in (retrained, fewer_features):
+        folder.promote(bundle.save(models))
+    mend = damage(folder, fewer_features.version)
+
+    with serving(models, kafka) as service:
+        send([attack()])
+        service.wait_for("alerts_total", 1)
+        assert service.total("bundle_stale") == service.total("reloads_refused_total") == 1
+        mend()
+        wait_until_in_use(service, "current", fewer_features.version)
+        assert service.total("bundle_stale") == 0
+
+    assert [alert["bundle"] for alert in alerts()] == [retrained.version]
+    (error,) = (record.getMessage() for record in caplog.records if record.levelname == "ERROR")
+    assert fewer_features.version in error and f"{retrained.version} goes on" in error
+
+
+def test_with_no_intact_version_the_start_fails_and_names_the_promoted_one(models, retrained):
+    folder = ModelFolder(models)
+    folder.promote(retrained.save(models))
+    for version in folder.versions():
+        damage(folder, version)
+    with pytest.raises(UserError, match=f"{retrained.version}.*damaged"), serving(models, {}):
+        pass
 
 
 def test_a_candidate_in_shadow_is_measured_and_publishes_nothing(
