@@ -16,9 +16,9 @@ HOUR = 3600
 class Watched:
     """Drift as its metrics show it."""
 
-    def __init__(self, bundle=None, **settings):
+    def __init__(self, bundle=None, window=HOUR, **settings):
         self.scorer = streamscore.Scorer(bundle or generated_bundle())
-        settings = MetricsConfig(drift_window_seconds=HOUR, **settings)
+        settings = MetricsConfig(drift_window_seconds=window, **settings)
         self.metrics = VersionMetrics(self.scorer, settings)
 
     def add(self, events, now):
@@ -56,6 +56,24 @@ def test_a_moved_feature_is_named_with_its_key_and_fades_once_it_is_back():
     for hour in range(1, 4):
         watched.add(normal(5000, seed=hour), now=hour * HOUR)
     assert watched.read("shifted_models", 3 * HOUR) == {"": 0}
+
+
+def test_a_sudden_change_shows_in_minutes_though_the_day_still_looks_like_history():
+    watched = Watched(window=MetricsConfig().drift_window_seconds)
+    usual = [each for each in normal(3000) if each["service"] == "dns"]
+    for minute in range(-24 * 60, 0, 5):
+        watched.add(usual * (5 if minute >= -60 else 1), now=minute * 60)
+    assert max(watched.read("short_feature_shift", 0).values()) < 0.1
+
+    moved = changed(usual, "dns", lambda event: {"bytes_in": event["bytes_in"] * 9})
+    for minute in range(25):
+        watched.add(moved, now=minute * 60)
+        if minute == 4:
+            shifts = watched.read("short_feature_shift", 240)
+            assert [name for name in shifts if shifts[name] > SHIFTED] == ["dns,bytes_in"]
+            assert watched.read("shifted_models", 240) == {"": 0}
+    assert watched.read("shifted_models", 1500) == {"": 1}
+    assert watched.read("feature_shift", 1500)["dns,bytes_in"] < SHIFTED
 
 
 def test_sampling_weighs_the_start_and_the_end_of_a_busy_stream_alike():

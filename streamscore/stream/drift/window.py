@@ -22,6 +22,8 @@ Floats = NDArray[np.float64]
 MIN_EVENTS = 300
 """Fewer recent events than this say too little about a key."""
 SHIFTED = 0.25
+UPENDED = 0.75
+"""A shift of the ranks that counts even in a window so short that it sees the daily cycle."""
 SILENT_AFTER_SECONDS = 300
 SILENT_AFTER_MISSING = 30
 """A key is silent only once it would have sent this many events at its recent rate."""
@@ -61,24 +63,25 @@ class DriftWindow:
         self._latest = -math.inf
         self.forget_arrivals()
 
-    def add(self, scores: BatchScores, now: float) -> None:
+    def add(self, scores: BatchScores, now: float, rows: slice = slice(None)) -> None:
+        ranks = scores.rank[rows]
         count_batch(
             self._activity,
             self._counts,
             self._history.edges,
             self._history.common_codes,
-            scores.route,
-            scores.rank,
-            scores.alert,
-            scores.rows.numbers,
-            scores.rows.categories,
+            scores.route[rows],
+            ranks,
+            scores.alert[rows],
+            scores.rows.numbers[rows],
+            scores.rows.categories[rows],
             float(now),
             self._seconds,
         )
         kept = math.exp(min(self._latest - now, 0) / self._seconds)
         kept = max(kept, min(2 * MIN_EVENTS / max(self._events, 1), 1))
-        self._events = self._events * kept + len(scores.rank) - len(scores.refused)
-        self._fallbacks = self._fallbacks * kept + int(np.count_nonzero(scores.fallback))
+        self._events = self._events * kept + int(np.count_nonzero(~np.isnan(ranks)))
+        self._fallbacks = self._fallbacks * kept + int(np.count_nonzero(scores.fallback[rows]))
         self._latest = now
 
     def forget_arrivals(self) -> None:

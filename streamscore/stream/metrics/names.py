@@ -49,10 +49,12 @@ class Name(Enum):
     DRIFT_RANK_SHIFT = "Distance of the ranks from history, from 0 to 1.", "model"
     DRIFT_FEATURE_SHIFT = "Distance of a feature from history, from 0 to 1.", "model", "feature"
     DRIFT_ABSENT_SHIFT = "A feature's absent share, less that in history.", "model", "feature"
+    DRIFT_SHORT_RANK_SHIFT = "The rank shift over about ten minutes.", "model"
+    DRIFT_SHORT_FEATURE_SHIFT = "A feature's shift over about ten minutes.", "model", "feature"
     DRIFT_FALLBACK_SHIFT = "The fallback model's share of events, less that in history."
     DRIFT_SILENCE_SECONDS = "Time since the last event of a key that has gone silent.", "model"
     DRIFT_SILENT_MODELS = "Keys that have gone silent on this worker's partitions."
-    DRIFT_SHIFTED_MODELS = "Keys whose ranks or features are more than 0.25 from history."
+    DRIFT_SHIFTED_MODELS = "Keys with any shift above 0.25, or a short rank shift above 0.75."
 
     # From `incidents`.
     INCIDENT_ALERTS_TOTAL = "Records read from the alerts topic, by what they were.", "outcome"

@@ -15,6 +15,9 @@ from streamscore.stream.metrics.models import ModelCounts
 from streamscore.stream.metrics.names import Name
 
 VANISHED_FOR_SECONDS = 300
+SHORT_WINDOW_SECONDS = 600
+SHORT_WINDOW_ROWS = slice(1000)
+"""A longer batch is a backlog, whose start says enough and costs little."""
 
 
 class VersionMetrics:
@@ -26,10 +29,12 @@ class VersionMetrics:
         events = scorer.bundle.events
         self._vanished_until = dict.fromkeys(events.feature_names + events.key_fields, 0.0)
         self.drift = DriftWindow(scorer, settings.drift_window_seconds)
+        self._short_drift = DriftWindow(scorer, SHORT_WINDOW_SECONDS)
 
     def add(self, batch: Batch, scores: BatchScores, now: float) -> list[Vanished]:
         self._models.add(scores)
         self.drift.add(scores, now)
+        self._short_drift.add(scores, now, SHORT_WINDOW_ROWS)
         vanished = self._absences.add(scores) + self._key_absences.add(batch, scores)
         for field, _ in vanished:
             self._vanished_until[field] = now + VANISHED_FOR_SECONDS
@@ -46,4 +51,5 @@ class VersionMetrics:
         yield Name.FEATURE_VANISHED.by_label(
             {feature: now < until for feature, until in self._vanished_until.items()}
         )
-        yield from drift_families(self.drift.read(now), self._bundle, self._models.named_routes)
+        drift, short = self.drift.read(now), self._short_drift.read(now)
+        yield from drift_families(drift, short, self._bundle, self._models.named_routes)

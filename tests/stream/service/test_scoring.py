@@ -47,7 +47,7 @@ def test_an_alert_names_its_source_and_is_keyed_by_its_routing_key(broker, model
 
 
 def test_metrics_add_up_to_what_was_sent_and_published(models, kafka, send, alerts):
-    unseen_keys = [attack(service=f"service-{number}") for number in range(500)]
+    unseen_keys = [attack(service=f"service-{number}") for number in range(10_000)]
     incomplete = [event | {"bytes_out": None} for event in normal(7)]
     events = [*normal(3000), attack(), *unseen_keys, *incomplete]
     send([*events, None, None, b"{"])
@@ -58,11 +58,12 @@ def test_metrics_add_up_to_what_was_sent_and_published(models, kafka, send, aler
         assert service.total("dead_letters_total") == 1
         by_model = service.series("events_total")
         assert set(by_model) == {"web", "api", "(other)", "fallback"}
+        assert len(service.samples()) < 250
         assert by_model["web"] == sum(event["service"] == "web" for event in events)
         assert sum(by_model.values()) == service.total("rank_count") == len(events)
-        assert by_model["fallback"] == service.total("fallback_events_total") == 500
+        assert by_model["fallback"] == service.total("fallback_events_total") == 10_000
         assert service.total("alerts_total") == len(alerts()) == scores.alert.sum()
-        assert service.total("expected_alerts_total") == pytest.approx(3.5, rel=0.5)
+        assert service.total("expected_alerts_total") == pytest.approx(13, rel=0.5)
         assert service.series("rank_bucket")["0.9"] == (scores.rank <= 0.9).sum()
         assert service.total("outlier_factor_sum") == pytest.approx(scores.outlier_factor.sum())
         assert service.series("absent_values_total")["bytes_out"] == 7
