@@ -9,6 +9,7 @@ import msgspec
 from rich.table import Table
 
 from streamscore.cli.terminal import messages, printable, results, table
+from streamscore.errors import UserError
 from streamscore.evaluation.quality import Quality
 from streamscore.evaluation.summary import Outcome, Summary
 from streamscore.evaluation.wording import decimal, number, percent
@@ -23,20 +24,32 @@ def counting_rows() -> Iterator[Callable[[int], None]]:
 
 
 def show_summary(summary: Summary, report: Path, *, as_json: bool) -> None:
-    outcomes = [summary, summary.comparison.other] if summary.comparison else [summary]
     if as_json:
         sys.stdout.buffer.write(msgspec.json.encode(summary) + b"\n")
     else:
-        _show_tables(summary, outcomes)
-    for outcome in outcomes:
-        if outcome.refused:
-            refused = f"{outcome.version} refused {summary.rows - outcome.scored:,} rows"
-            messages.print(printable(f"{refused}. The first: {outcome.first_refusal}"))
+        _show_tables(summary)
     messages.print(printable(f"The report is in {report}."))
 
 
-def _show_tables(summary: Summary, outcomes: list[Outcome]) -> None:
-    results.print(_versions(outcomes))
+def show_refusals(summary: Summary, *, allowed: bool) -> None:
+    lines = [
+        f"{each.version} could not read {summary.rows - each.scored:,} of {summary.rows:,} rows. "
+        f"The first: {each.first_refusal}"
+        for each in _outcomes(summary)
+        if each.refused
+    ]
+    if lines and not allowed:
+        raise UserError("\n".join([*lines, "Correct them, or pass --allow-refused."]))
+    for line in lines:
+        messages.print(printable(line))
+
+
+def _outcomes(summary: Summary) -> list[Outcome]:
+    return [summary, summary.comparison.other] if summary.comparison else [summary]
+
+
+def _show_tables(summary: Summary) -> None:
+    results.print(_versions(_outcomes(summary)))
     if compared := summary.comparison:
         results.print(
             f"{compared.both_alert:,} events alert in both, {compared.only_this_alerts:,} only in "

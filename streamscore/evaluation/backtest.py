@@ -16,6 +16,7 @@ from streamscore.alerts.shortening import NO_EVENT
 from streamscore.alerts.traffic import TrafficCounter
 from streamscore.config.files import FilesConfig
 from streamscore.errors import UserError
+from streamscore.evaluation.alert_log import AlertLog
 from streamscore.evaluation.labels import LabelReader
 from streamscore.events.batch import Batch
 from streamscore.events.chunk import Chunk
@@ -36,7 +37,7 @@ class Run:
 
     scorer: Scorer
     scores: Scores
-    alerts: list[Alert]
+    alerts: AlertLog
     times: Floats | None
     """Epoch seconds, NaN where absent. None if no row has a time."""
     refused: Counter[str]
@@ -60,6 +61,7 @@ def backtest(
     """Score the data with each version, reading it once, as standard input demands."""
     runners = [_Runner(scorers[0], rate, keep_features=labels is not None)]
     runners += [_Runner(scorer, rate, keep_features=False) for scorer in scorers[1:]]
+    files = files.spelled_as(scorers[0].bundle.manifest.files)
     for piece in filter(len, read_pieces(data, files, runners[0].layout.paths)):
         for runner in runners:
             runner.add(piece)
@@ -78,7 +80,7 @@ class _Runner:
         self._scores: list[Scores] = []
         self._times: list[Floats] = []
         self._features: list[Rows] = []
-        self._alerts: list[Alert] = []
+        self._alerts = AlertLog()
         self._refused: Counter[str] = Counter()
         self._first_refusal: str | None = None
         self._latest_time = nan
@@ -87,7 +89,7 @@ class _Runner:
         batch = piece.batch(self.layout)
         scores = self._scorer.score_batch(batch)
         self._scores.append(scores.without_rows())
-        self._alerts += self._alerts_of(batch, scores)
+        self._alerts.extend(self._alerts_of(batch, scores))
         if self._keep_features:
             self._features.append(scores.rows)
         if batch.refused and not self._refused:

@@ -12,6 +12,7 @@ from streamscore.evaluation.summary import ALIKE_AT_THE_TOP, Summary
 from streamscore.events.keys import key_name
 from streamscore.events.outputs.target import open_target
 
+_SIGNATURE = b'<meta name="generator" content="streamscore">'
 _TEMPLATES = Environment(
     loader=PackageLoader("streamscore.evaluation"),
     autoescape=True,
@@ -33,6 +34,14 @@ _TEMPLATES.filters |= {
 def render_report(summary: Summary, data_name: str) -> str:
     page = _TEMPLATES.get_template("report.html")
     return page.render(summary=summary, data=data_name, charts=charts, alike=ALIKE_AT_THE_TOP)
+
+
+def default_path() -> Path:
+    """Unasked, only an earlier report is replaced."""
+    path = Path("report.html")
+    if path.is_file() and _SIGNATURE not in path.read_bytes():
+        raise UserError(f"{path} exists, and is not a backtest. Name the report with --output.")
+    return path
 
 
 @contextmanager

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 import msgspec
+import numpy as np
 
-from streamscore.alerts.incidents.backtest import incidents_in
+from streamscore.alerts.incidents.backtest import incidents_in_sorted
 from streamscore.alerts.incidents.likeness import Likeness, likeness_of
 from streamscore.alerts.incidents.record import Incident
 from streamscore.alerts.record import Alert
@@ -80,20 +81,22 @@ def _outcome(run: Run, labels: Labels | None, incidents: IncidentsConfig) -> Out
         alerts=len(run.alerts),
         alert_rate=len(run.alerts) / scored,
         alerts_per_day=len(run.alerts) * DAY / (last - first) if last > first else None,
-        incidents=None if run.times is None else incidents_in(run.alerts, incidents),
+        incidents=None if run.times is None else incidents_in_sorted(run.alerts, incidents),
         keys=breakdowns.by_key(run, labels),
         timeline=timeline_of(run),
         rank_histogram=breakdowns.rank_histogram(run),
         thresholds=breakdowns.by_threshold(run, labels),
-        top_alerts=_top(run.alerts),
+        top_alerts=_top(run),
     )
 
 
-def _top(alerts: list[Alert]) -> list[Alert]:
+def _top(run: Run) -> list[Alert]:
     """The highest ranks, but few of a kind, so that one storm doesn't hide the rest."""
     top: list[Alert] = []
     seen: Counter[Likeness] = Counter()
-    for alert in sorted(alerts, key=lambda alert: (alert.rank, alert.outlier_factor), reverse=True):
+    alerted = run.scores.alert
+    highest_first = np.lexsort((-run.scores.outlier_factor[alerted], -run.scores.rank[alerted]))
+    for alert in run.alerts.at(highest_first):
         seen[likeness := likeness_of(alert)] += 1
         if seen[likeness] <= ALIKE_AT_THE_TOP:
             top.append(alert)

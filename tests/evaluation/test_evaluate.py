@@ -48,6 +48,19 @@ def test_the_attack_leads_the_alerts_and_is_one_incident(summary):
     assert largest.peak.time.timestamp() - START == top.source.offset
 
 
+def test_rows_out_of_order_give_the_same_incidents(bundle, summary):
+    backwards = evaluate({name: column[::-1] for name, column in attacked().items()}, bundle)
+    assert [(each.first_time, each.alerts) for each in backwards.incidents] == [
+        (each.first_time, each.alerts) for each in summary.incidents
+    ]
+
+
+def test_extreme_values_lead_the_alerts(bundle):
+    data = attacked()
+    data["sent"][:3] = np.inf, -np.inf, 1e308
+    assert {alert.source.offset for alert in evaluate(data, bundle).top_alerts} >= {0, 1}
+
+
 def test_quality_is_what_scikit_learn_computes_for_both_detectors(bundle):
     data = attacked()
     data["label"][:100] = ["mislabelled"] * 100  # so that no figure is simply 1
@@ -187,3 +200,17 @@ def test_the_command_reads_standard_input_once_for_two_versions(
     assert "Backtest of standard input" in (tmp_path / "report.html").read_text()
     assert "IsolationForest" in as_text.stdout
     assert "day.html" in as_text.stderr
+
+
+def test_the_command_spares_another_report_html_and_exits_2_on_refused_rows(timeless, tmp_path):
+    timeless.save(tmp_path / "models")
+    (tmp_path / "day.csv").write_text("received\n1000\nmany\n")
+    report, command = tmp_path / "report.html", ("evaluate", "day.csv", "-m", "models")
+    report.write_text("mine")
+    assert "--output" in streamscore(*command, cwd=tmp_path, exits=2).stderr
+    assert report.read_text() == "mine"
+
+    refused = streamscore(*command, "-o", report, cwd=tmp_path, exits=2)
+    assert "could not read 1 of 2 rows" in refused.stderr
+    assert "1 of 2 rows could not be scored" in report.read_text()
+    assert "1 of 2 rows" in streamscore(*command, "--allow-refused", cwd=tmp_path).stderr

@@ -25,7 +25,12 @@ Compare = Annotated[
 Rate = Annotated[
     float | None, typer.Option(help="Events a second, to find incidents where rows have no time.")
 ]
-Report = Annotated[Path, typer.Option("--output", "-o", help="Where to write the HTML report.")]
+Report = Annotated[
+    Path | None, typer.Option("--output", "-o", help="The HTML report. Default: report.html.")
+]
+AllowRefused = Annotated[
+    bool, typer.Option("--allow-refused", help="Exit 0 even if some rows can't be read.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the whole summary as JSON.")]
 
 
@@ -38,21 +43,22 @@ def evaluate(
     version: Version = None,
     compare: Compare = None,
     rate: Rate = None,
-    output: Report = Path("report.html"),
+    output: Report = None,
     as_json: AsJson = False,
+    allow_refused: AllowRefused = False,
     since: Since = None,
     until: Until = None,
 ) -> None:
     """Backtest a version on history, labelled or not, and write an HTML report."""
     from streamscore.bundle.folder import ModelFolder
-    from streamscore.cli.evaluation_screen import counting_rows, show_summary
+    from streamscore.cli.evaluation_screen import counting_rows, show_refusals, show_summary
     from streamscore.config import Config, load_config
     from streamscore.evaluation import evaluate as evaluation
-    from streamscore.evaluation.report import open_report
+    from streamscore.evaluation.report import default_path, open_report
     from streamscore.events.sources import source_for
 
     settings = load_config(config) if config else None
-    folder = ModelFolder(models)
+    folder, output = ModelFolder(models), output or default_path()
     with open_report(output, data) as write_report, counting_rows() as progress:
         summary = evaluation.evaluate(
             source_for(data, settings, since, until),
@@ -66,3 +72,4 @@ def evaluate(
         )
         write_report(summary)
     show_summary(summary, output, as_json=as_json)
+    show_refusals(summary, allowed=allow_refused)

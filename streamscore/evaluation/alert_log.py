@@ -1,0 +1,38 @@
+"""A backtest's alerts, kept on disk, since a storm of them outweighs the data."""
+
+import weakref
+from array import array
+from collections.abc import Iterable, Iterator
+from tempfile import TemporaryFile
+
+import numpy as np
+from numpy.typing import NDArray
+
+from streamscore.alerts.record import Alert, decode_alert, encode_alert
+
+
+class AlertLog:
+    """Add every alert before reading any. They come back in the order of their times."""
+
+    def __init__(self) -> None:
+        self._file = TemporaryFile()  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
+        self._starts, self._times = array("q"), array("d")
+
+    def __len__(self) -> int:
+        return len(self._starts)
+
+    def __iter__(self) -> Iterator[Alert]:
+        return self.at(np.argsort(self._times, kind="stable"))
+
+    def extend(self, alerts: Iterable[Alert]) -> None:
+        for alert in alerts:
+            self._starts.append(self._file.tell())
+            self._times.append(alert.time.timestamp())
+            self._file.write(encode_alert(alert) + b"\n")
+
+    def at(self, positions: NDArray[np.intp]) -> Iterator[Alert]:
+        """By their positions in the order of adding."""
+        for position in positions:
+            self._file.seek(self._starts[position])
+            yield decode_alert(self._file.readline())
