@@ -119,12 +119,12 @@ class KafkaPythonReader(ConsumerRebalanceListener):  # type: ignore[misc]
             self._consumer.seek(each, 0)  # else the client looks for a position itself
 
     def _settle_assignment(self) -> None:
-        if self._lost:
-            self._owner.lose(self._lost)
-            self._lost = set()
-        if self._gained:
-            self._start(self._owner.gain(self._gained))
-            self._gained = set()
+        # Taken first, since a join can end, and add notes, while `gain` waits for the broker.
+        lost, gained, self._lost, self._gained = self._lost, self._gained, set(), set()
+        if lost:
+            self._owner.lose(lost)
+        if gained:
+            self._start(self._owner.gain(gained))
 
     def _start(self, offsets: Mapping[int, int]) -> None:
         for partition, offset in offsets.items():

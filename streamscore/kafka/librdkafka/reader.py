@@ -33,6 +33,7 @@ class LibrdkafkaReader:
         self._newer_protocol = settings["group.protocol"] == "consumer"
         self._incremental = self._newer_protocol or "cooperative" in strategy
         self._owned: set[int] = set()
+        self._disowned: set[int] = set()  # given up, but not yet revoked
         self._first: Message | None = None
         self._must_restart = self._must_rejoin = self._closing = False
 
@@ -59,6 +60,8 @@ class LibrdkafkaReader:
         self._batch.polled(len(messages))
         if any(map(Message.error, messages)):
             messages = self._without_errors(messages)
+        if self._disowned:
+            messages = [each for each in messages if each.partition() not in self._disowned]
         return Messages(self._topic, messages)
 
     def positions(self) -> Mapping[int, int]:
@@ -111,6 +114,7 @@ class LibrdkafkaReader:
     def _on_revoke(self, _: Consumer, partitions: list[TopicPartition]) -> None:
         revoked = {each.partition for each in partitions}
         self._owned -= revoked
+        self._disowned -= revoked
         self._owner.lose(revoked)
         # librdkafka drops what `consume` has gathered, but not what `poll` has handed over.
         if self._first is not None and self._first.partition() in revoked:
@@ -129,6 +133,7 @@ class LibrdkafkaReader:
                     self._consumer.seek(start)
             except KafkaException:
                 self._owner.lose(self._owned)
+                self._disowned, self._owned = self._disowned | self._owned, set()
                 self._must_rejoin = True
         if self._must_rejoin:
             self._must_rejoin = False

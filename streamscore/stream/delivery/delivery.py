@@ -133,9 +133,11 @@ class Delivery:
             checkpoints = {partition: Checkpoint(at) for partition, at in positions.items()}
         owned = {each: checkpoints[each] for each in checkpoints.keys() & positions.keys()}
         # Offsets are what fences a transaction, so messages never go without any.
+        if self._given_up or (messages and not positions):
+            return False
         due = self._progress.uncommitted(owned) or (owned if messages else {})
         try:
-            kept = not self._given_up and self._keep(messages, due)
+            kept = self._keep(messages, due)
         except StoppedError:
             self._give_up()
             return False

@@ -36,6 +36,7 @@ class Progress:
         self._new_group_at = new_group_at
         self._patience = patience
         self._committed: dict[int, Checkpoint] = {}
+        self._first_seen: dict[int, Checkpoint] = {}
         self._changes = Changes()
 
     def gain(self, partitions: Collection[int]) -> Mapping[int, int]:
@@ -82,12 +83,13 @@ class Progress:
             for edge in (self._new_group_at, Edge.FIRST, Edge.END)
         )
         self._committed |= committed
-        starts = {partition: Checkpoint(fresh[partition]) for partition in partitions}
-        for partition, start in committed.items():
-            starts[partition] = self._within_log(
-                partition, start, firsts[partition], ends[partition]
-            )
-        return starts
+        # The end moves on, so a first batch that fails must not look for it again.
+        self._first_seen = {each: Checkpoint(at) for each, at in fresh.items()} | self._first_seen
+        starts = {**self._first_seen, **committed}
+        return {
+            each: self._within_log(each, starts[each], firsts[each], ends[each])
+            for each in partitions
+        }
 
     def _within_log(self, partition: int, start: Checkpoint, first: int, end: int) -> Checkpoint:
         where = f"{self._topic} partition {partition}"

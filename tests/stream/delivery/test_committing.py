@@ -1,9 +1,11 @@
 """What a delivery writes and commits, on each client and promise."""
 
 import pytest
+from confluent_kafka import Consumer, KafkaError, KafkaException
 from msgspec.structs import replace
 
 from streamscore.errors import StreamscoreError, UserError
+from streamscore.kafka.librdkafka import reader as librdkafka
 from streamscore.kafka.records import Checkpoint, Outgoing
 from streamscore.stream.delivery import Changes
 from tests.support.broker import unique
@@ -16,6 +18,12 @@ from tests.support.deliveries import (
     poll_until,
     poll_values,
 )
+
+
+def fail_a_write(broker, kafka, delivery):
+    broker.configure(kafka.topics.alerts, {"max.message.bytes": 3000})
+    delivery.publish([Outgoing(kafka.topics.alerts, None, b"x" * 50_000)])
+    assert not delivery.commit()
 
 
 def test_what_was_polled_but_not_committed_is_read_again(broker, kafka):
@@ -51,6 +59,13 @@ def test_messages_published_while_idle_are_delivered_as_given(broker, kafka):
     assert message.headers() == [("name", b"text")]
 
 
+def test_a_worker_without_partitions_writes_nothing(broker, kafka):
+    with delivering(kafka) as delivery:
+        delivery.publish([Outgoing(kafka.topics.alerts, None, b"no offsets would fence this")])
+        assert not delivery.commit()
+    assert broker.read(kafka.topics.alerts) == []
+
+
 def test_messages_of_the_stated_size_fit_a_small_topic(broker, kafka):
     broker.configure(kafka.topics.alerts, {"max.message.bytes": 3000})
     with delivering(kafka) as delivery:
@@ -80,14 +95,57 @@ def test_after_a_rewind_no_commit_passes_what_must_be_read_again(broker, kafka):
     broker.produce(topics.events, numbered(0, 5))
     with delivering(kafka) as delivery:
         poll_values(delivery, 5, commit=False)
-        broker.configure(topics.alerts, {"max.message.bytes": 3000})
-        delivery.publish([Outgoing(topics.alerts, None, b"x" * 50_000)])
-        assert not delivery.commit()
+        fail_a_write(broker, kafka, delivery)
         delivery.commit()
         assert broker.committed(kafka.group, topics.events) == {}
         polled = len(delivery.poll().values)
         assert delivery.changes == Changes(frozenset({0}), {0: Checkpoint(0)})
         assert delivery.positions == {0: polled}
+
+
+def test_a_group_that_began_at_the_end_reads_a_failed_first_batch_again(broker, kafka):
+    broker.produce(kafka.topics.events, [b"old"])
+    with delivering(replace(kafka, properties=QUICK | {"auto.offset.reset": "latest"})) as delivery:
+        poll_until(delivery, lambda _: delivery.positions, commit=False)
+        broker.produce(kafka.topics.events, [b"new"])
+        assert poll_values(delivery, 1, commit=False) == [b"new"]
+        fail_a_write(broker, kafka, delivery)
+        broker.produce(kafka.topics.events, [b"newer"])
+        assert poll_values(delivery, 1)[0] == b"new"
+
+
+def test_a_reader_that_cannot_rewind_gives_nothing_until_it_has_rejoined(broker, monkeypatch):
+    class Stubborn(Consumer):
+        """As in mid-rebalance, when a seek fails and leaving the group is put off."""
+
+        puts_off = False
+
+        def seek(self, _):
+            raise KafkaException(KafkaError(KafkaError._STATE))
+
+        def unsubscribe(self):
+            self.puts_off = True
+
+        def subscribe(self, *arguments):
+            if not self.puts_off:
+                super().subscribe(*arguments)
+            rejoins.append(lambda: self.rejoin(*arguments))
+
+        def rejoin(self, *arguments):
+            super().unsubscribe()
+            super().subscribe(*arguments)
+
+    rejoins = []
+    monkeypatch.setattr(librdkafka, "Consumer", Stubborn)
+    kafka = kafka_config(broker.settings(1, delivery="exactly-once", properties=QUICK))
+    broker.produce(kafka.topics.events, [b"first"])
+    with delivering(kafka) as delivery:
+        poll_values(delivery, 1, commit=False)
+        fail_a_write(broker, kafka, delivery)
+        broker.produce(kafka.topics.events, [b"second"])
+        assert not any(delivery.poll().values for _ in range(5))
+        rejoins[-1]()
+        assert poll_values(delivery, 2) == [b"first", b"second"]
 
 
 @pytest.mark.parametrize(
