@@ -24,6 +24,8 @@ class Tally:
     sent: int = 0
     gone: int = 0
     """Dead letters that only point at a record which the events topic no longer has."""
+    foreign: int = 0
+    """Dead letters from another events topic, which shares the dead-letter topic."""
 
 
 def replay(source: object, config: Config, rate: float | None = None) -> Tally:
@@ -85,6 +87,9 @@ def _from_topic(source: TopicRange, tally: Tally) -> Iterator[list[Outgoing]]:
         whole = []
         for row in range(len(records.values)):
             labels = dict(records.headers(row))
+            if labels.get(f"{HEADER_PREFIX}topic", events.encode()) != events.encode():
+                tally.foreign += 1
+                continue
             if identity := labels.get(f"{HEADER_PREFIX}id"):
                 if identity in seen:
                     continue
@@ -106,12 +111,11 @@ def _fetch_originals(
     events = source.kafka.topics.events
     times: dict[int, dict[int, int]] = defaultdict(dict)
     for labels in pointers:
-        if labels.get(f"{HEADER_PREFIX}topic") == events.encode():
-            partition, offset, time_ms = (
-                int(labels[HEADER_PREFIX + name] or b"")
-                for name in ("partition", "offset", "timestamp")
-            )
-            times[partition][offset] = time_ms
+        partition, offset, time_ms = (
+            int(labels[HEADER_PREFIX + name] or b"")
+            for name in ("partition", "offset", "timestamp")
+        )
+        times[partition][offset] = time_ms
     for records in read_offsets(source.kafka, events, times) if times else ():
         found = enumerate(map(records.record, range(len(records.values))))
         yield [

@@ -123,6 +123,18 @@ def test_dead_letters_go_back_once_and_as_they_were_even_if_cut(broker, kafka, m
     assert again == [(b"key", value, [("trace", b"7")]) for value in values] * 2
 
 
+def test_letters_without_a_payload_go_back_whole_and_another_topics_stay(broker, kafka, models):
+    topics, other = kafka["topics"], broker.settings(partitions=1)
+    other["topics"]["dead_letters"] = topics["dead_letters"]
+    bury(broker, other, models, [b"theirs"])
+    bury(broker, kafka, models, [b"bad", {"size": 100}, b""], alerts={"event_fields": ["size"]})
+
+    assert replay_dead_letters(kafka) == Tally(sent=2, foreign=1)
+
+    again = [(each.key(), each.value(), each.headers()) for each in broker.read(topics["events"])]
+    assert again[3:] == [(b"key", value, [("trace", b"7")]) for value in (b"bad", b"")]
+
+
 def test_a_pointer_to_a_deleted_event_is_reported(broker, kafka, models, tmp_path):
     bury(broker, kafka, models, [b"deleted", b"kept"], alerts={"event_fields": ["size"]})
     broker.delete_records(kafka["topics"]["events"], 0, before=1)

@@ -27,6 +27,8 @@ def replay(
     tally = replay(source_for(data, settings, since, until), settings, rate)
     topic = settings.require_kafka().topics.events
     messages.print(printable(f"Events sent to {topic}: {tally.sent:,}."))
+    if tally.foreign:
+        messages.print(f"Left out, since they came from another topic: {tally.foreign:,}.")
     if tally.gone:
         raise StreamscoreError(
             f"Dead letters not sent: {tally.gone:,}. They hold only a pointer to their event, "
