@@ -4,7 +4,8 @@ import shutil
 import subprocess
 from contextlib import contextmanager
 
-from tests.support.java_kafka import KAFKA_VERSION, free_port, quick_settings
+from tests.support.java_kafka import KAFKA_VERSION, quick_settings
+from tests.support.programs import free_port
 
 
 def docker_runs():

@@ -3,13 +3,13 @@
 import base64
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
 import uuid
 from contextlib import contextmanager
 from pathlib import Path
 
+from tests.support.programs import free_port
 from tests.support.requirements import unavailable
 
 KAFKA_VERSION = "4.2.1"
@@ -62,12 +62,6 @@ def quick_settings(nodes):
         "num.network.threads": 2,
         "num.io.threads": 2,
     }
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 def kafka_jars():

@@ -4,8 +4,8 @@ import json
 import shutil
 import socket
 import subprocess
-import urllib.request
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
 
 from tests.support.requirements import unavailable
 from tests.support.waiting import eventually
@@ -29,14 +29,21 @@ def free_port():
         return listener.getsockname()[1]
 
 
+def get(port, path):
+    """A page's status and text."""
+    with closing(HTTPConnection("127.0.0.1", port)) as connection:
+        connection.request("GET", path)
+        response = connection.getresponse()
+        return response.status, response.read().decode()
+
+
 def fetch(port, path):
     """A page's text, or None while it is not served."""
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     try:
-        with direct.open(f"http://127.0.0.1:{port}{path}") as response:
-            return response.read().decode()
+        status, text = get(port, path)
     except OSError:
         return None
+    return text if status == 200 else None
 
 
 @contextmanager

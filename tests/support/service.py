@@ -1,8 +1,6 @@
 """The scoring service on a thread, watched from outside as Prometheus and Kubernetes would."""
 
 import threading
-import urllib.error
-import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
@@ -12,6 +10,7 @@ from streamscore.bundle.folder import ModelFolder
 from streamscore.config.loading import parse_config
 from streamscore.stream.service import run_service
 from streamscore.stream.shell import open_shell
+from tests.support.programs import get
 from tests.support.waiting import eventually
 
 
@@ -22,13 +21,7 @@ class Endpoints:
 
     def get(self, path):
         self._raise_failure()
-        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        try:
-            with direct.open(f"http://127.0.0.1:{self._port}{path}") as response:
-                return response.status, response.read().decode()
-        except urllib.error.HTTPError as error:
-            with error:
-                return error.code, error.read().decode()
+        return get(self._port, path)
 
     def samples(self):
         status, text = self.get("/metrics")

@@ -6,8 +6,8 @@ import os
 from contextlib import contextmanager
 
 from tests.support import faults
-from tests.support.java_kafka import free_port
 from tests.support.ledger import Ledger
+from tests.support.programs import free_port
 from tests.support.service import Endpoints
 from tests.support.waiting import eventually
 

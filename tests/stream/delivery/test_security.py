@@ -17,7 +17,7 @@ from tests.support.deliveries import (
     kafka_config,
     poll_until,
 )
-from tests.support.java_kafka import free_port
+from tests.support.programs import free_port
 from tests.support.secure_kafka import PASSWORD, USER, grant, secure_broker, token_endpoint
 
 WRONG = "incorrect-horse"

@@ -4,13 +4,13 @@ import signal
 import socket
 import subprocess
 import sys
-from contextlib import contextmanager
 
 import pytest
 import yaml
 
 from tests.support.command import COMMAND, streamscore
 from tests.support.generated import attack, normal
+from tests.support.programs import background
 from tests.support.service import Endpoints
 
 STUCK = """
@@ -26,14 +26,8 @@ with signals.stop_on_signals():
 """
 
 
-@contextmanager
 def running(*command):
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen(list(map(str, command)), **pipes) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
+    return background(*command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
 
 def write_config(folder, **sections):
