@@ -35,6 +35,6 @@ def _adapter(kafka: KafkaConfig) -> Callable[[KafkaConfig, float], Cluster]:
         from streamscore.kafka.kafka_python.cluster import KafkaPythonCluster
     except ModuleNotFoundError:
         raise UserError(
-            "`client: kafka-python` needs an extra: pip install 'streamscore[kafka-python]'"
+            "`client: kafka-python` needs streamscore installed with its `kafka-python` extra."
         ) from None
     return KafkaPythonCluster

@@ -50,5 +50,5 @@ def needing_extra(extra: str) -> Iterator[None]:
     except ModuleNotFoundError as error:
         raise UserError(
             f"kafka.format: {extra} needs the module `{error.name}`. "
-            f"Install it with: pip install 'streamscore[{extra}]'"
+            f"Install streamscore with its `{extra}` extra."
         ) from None

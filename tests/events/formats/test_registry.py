@@ -106,5 +106,5 @@ def test_a_mistaken_setting_is_named_without_its_secret(schema, message):
 def test_a_missing_extra_is_named(registry, monkeypatch):
     monkeypatch.setitem(sys.modules, "fastavro", None)
     monkeypatch.delitem(sys.modules, "streamscore.events.formats.avro", raising=False)
-    with pytest.raises(UserError, match=r"pip install 'streamscore\[avro\]'"):
+    with pytest.raises(UserError, match="its `avro` extra"):
         decoder_for(EVENTS, "avro", registry=registry.url)
