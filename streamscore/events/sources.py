@@ -45,8 +45,11 @@ def read_batches(
     files: FilesConfig = USUAL_FILES,
     *,
     also: tuple[str, ...] = (),
+    whole_rows: bool = True,
 ) -> Iterator[Chunk]:
     """Read a path, a glob, "-", a frame, a dict of columns, a list of dicts or a `TopicRange`.
+
+    Without `whole_rows`, a chunk's rows may hold only the columns that its fields need.
 
     >>> [chunk] = read_batches({"bytes": ["12", "many"]}, EventsConfig(features=("bytes",)))
     >>> chunk.batch.numbers.tolist(), chunk.describe(1)
@@ -55,22 +58,29 @@ def read_batches(
     layout = events if isinstance(events, Layout) else Layout(events)
     fields = list(map(parse_field, also))
     paths = [field.path for field in fields]
-    for piece in read_pieces(data, files, layout.paths):
+    needed = (*layout.paths, *paths)
+    for piece in read_pieces(data, files, layout.paths, None if whole_rows else needed):
         batch = piece.batch(layout)
         beside = Reading(piece.columns(paths) if paths else {})
         yield Chunk(batch, {field.name: beside.texts(field) for field in fields}, piece, layout)
 
 
 def read_pieces(
-    data: object, files: FilesConfig = USUAL_FILES, paths: Sequence[str] = ()
+    data: object,
+    files: FilesConfig = USUAL_FILES,
+    paths: Sequence[str] = (),
+    only: Sequence[str] | None = None,
 ) -> Iterator[Piece]:
-    """The rows as they are. `paths` help to find a header that has other lines above it."""
-    if isinstance(data, dict):
+    """The rows as they are. `paths` help to find a header that has other lines above it.
+
+    Parquet skips the columns that no path of `only` leads into.
+    """
+    if isinstance(data, Mapping):
         return frames.mapping_pieces(data)
     if is_from("pandas", "DataFrame", data):
         return frames.pandas_pieces(data)
     if isinstance(data, str | os.PathLike):
-        return file_pieces(os.fspath(data), files, paths)
+        return file_pieces(os.fspath(data), files, paths, only)
     if isinstance(data, TopicRange):
         from streamscore.events.inputs.topics import topic_pieces
 
@@ -81,8 +91,6 @@ def read_pieces(
         raise UserError("The data is a lazy frame. Call its `collect()` first.")
     if hasattr(data, "__arrow_c_stream__") and not hasattr(data, "dtype"):
         return frames.arrow_pieces(data)
-    if isinstance(data, Mapping):
-        return frames.mapping_pieces(data)
     if isinstance(data, Iterable) and not hasattr(data, "dtype") and not hasattr(data, "read"):
         return dict_pieces(data)
     raise UserError(

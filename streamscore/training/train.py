@@ -23,7 +23,7 @@ def train(
     data: object, config: Config, progress: Progress | None = None, *, fit: Fit = fitting.fit
 ) -> Bundle:
     """Train on anything that `read_batches` reads. Every model comes from a call of `fit`."""
-    chunks = read_batches(data, config.require_events(), config.files)
+    chunks = read_batches(data, config.require_events(), config.files, whole_rows=False)
     return train_chunks(chunks, config, progress, fit=fit)
 
 

@@ -2,6 +2,7 @@
 
 import glob
 import gzip
+import json
 import os
 import re
 import sys
@@ -18,18 +19,17 @@ from streamscore.errors import UserError
 from streamscore.events.inputs.delimited import delimited_pieces
 from streamscore.events.inputs.documents import json_array_pieces, json_line_pieces
 from streamscore.events.inputs.header import LINES_SEARCHED
-from streamscore.events.inputs.piece import PIECE_ROWS, Origin, Piece
-from streamscore.events.inputs.tables import arrow_piece
+from streamscore.events.inputs.piece import Origin, Piece
 from streamscore.events.inputs.text import Text
 
 STANDARD_INPUT = "-"
 
-_PIECE_CELLS = 4_000_000
 _UNSUPPORTED = {
     b"PK\x03\x04": "a workbook or a zip archive. Save it as CSV, or unpack it",
     b"\xd0\xcf\x11\xe0": "an Excel workbook. Save it as CSV",
     b"\x28\xb5\x2f\xfd": "compressed with zstd. Pipe it in: zstd -dc FILE | streamscore ... -",
     b"\xfd7zX": "compressed with xz. Pipe it in: xz -dc FILE | streamscore ... -",
+    b"Obj\x01": "an Avro container. Pipe it in: fastavro FILE | streamscore ... -",
     b"BZh9": "compressed with bzip2. Pipe it in: bzip2 -dc FILE | streamscore ... -",
 }
 _JSON_LINE = re.compile(r'\s*\{\s*["}]')
@@ -37,16 +37,21 @@ _JSON_ARRAY = re.compile(r"\s*\[\s*[{\]]")
 _INDENTED_OBJECT = re.compile(r"\s*\{\s*[\r\n]")
 
 
-def file_pieces(pattern: str, files: FilesConfig, paths: Sequence[str]) -> Iterator[Piece]:
+def file_pieces(
+    pattern: str, files: FilesConfig, paths: Sequence[str], only: Sequence[str] | None
+) -> Iterator[Piece]:
     names = [pattern] if pattern == STANDARD_INPUT else _matches(pattern)
     for name in names:
         shown = "standard input" if name == STANDARD_INPUT else name
         try:
             with _opened(name) as stream:
                 origin = Origin(shown, os.fstat(stream.fileno()), alone=len(names) == 1)
-                yield from _pieces(stream, origin, files, paths)
+                yield from _pieces(stream, origin, files, paths, only)
         except UnicodeError:
-            raise _wrong_encoding(shown, files) from None
+            raise UserError(
+                f"{shown} is not {files.encoding or 'utf-8'} text. Name its encoding in the "
+                "config, such as `files: {encoding: cp1252}` for a file from Windows."
+            ) from None
         except (OSError, EOFError, zlib.error, pa.ArrowException) as error:
             reason = getattr(error, "strerror", None) or error
             raise UserError(f"{shown} can't be read: {reason}") from None
@@ -55,8 +60,7 @@ def file_pieces(pattern: str, files: FilesConfig, paths: Sequence[str]) -> Itera
 def _matches(pattern: str) -> list[str]:
     path = Path(pattern).expanduser()
     if path.is_dir():
-        # As in a data lake's folder, names that begin with _ or . are bookkeeping.
-        found = [entry for entry in path.iterdir() if entry.name[0] not in "._"]
+        found = [entry for entry in path.rglob("*") if not _is_bookkeeping(entry.relative_to(path))]
     elif path.exists():
         return [str(path)]
     else:
@@ -66,6 +70,11 @@ def _matches(pattern: str) -> list[str]:
     raise UserError(f"There is no file {'in' if path.is_dir() else 'named'} {pattern}.")
 
 
+def _is_bookkeeping(path: Path) -> bool:
+    """As in a data lake's folder: `_SUCCESS`, `_delta_log/0.json`, `.part-0.crc`."""
+    return any(part[0] in "._" for part in path.parts)
+
+
 def _opened(name: str) -> BufferedReader:
     if name == STANDARD_INPUT:
         return open(sys.stdin.fileno(), "rb", closefd=False)
@@ -73,7 +82,11 @@ def _opened(name: str) -> BufferedReader:
 
 
 def _pieces(
-    stream: Any, origin: Origin, files: FilesConfig, paths: Sequence[str]
+    stream: Any,
+    origin: Origin,
+    files: FilesConfig,
+    paths: Sequence[str],
+    only: Sequence[str] | None,
 ) -> Iterator[Piece]:
     if stream.peek(2).startswith(b"\x1f\x8b"):
         stream = gzip.GzipFile(fileobj=stream)
@@ -81,8 +94,11 @@ def _pieces(
     if signature in _UNSUPPORTED:
         raise UserError(f"{origin.name} is {_UNSUPPORTED[signature]}.")
     if signature == b"PAR1":
-        return _parquet_pieces(stream, origin)
-    text = Text(TextIOWrapper(stream, files.encoding, newline=""), origin.name)
+        from streamscore.events.inputs.parquet import parquet_pieces
+
+        return parquet_pieces(stream, origin, only)
+    encoding = files.encoding or json.detect_encoding(signature)  # UTF-8, UTF-16 or UTF-32
+    text = Text(TextIOWrapper(stream, encoding, newline=""), origin.name)
     return _text_pieces(text, origin, files, paths)
 
 
@@ -94,8 +110,6 @@ def _text_pieces(
     text.put_back(head)
     if not head.strip() and len(lines) < LINES_SEARCHED:
         raise UserError(f"{origin.name} is empty.")
-    if "\0" in head[:2]:
-        raise _wrong_encoding(origin.name, files)
     if _JSON_ARRAY.match(head):
         return json_array_pieces(text, origin)
     if _INDENTED_OBJECT.match(head):
@@ -107,24 +121,3 @@ def _text_pieces(
     if _JSON_LINE.match(head) or objects * 2 > len(lines):
         return json_line_pieces(text, origin)
     return delimited_pieces(text, origin, files, paths)
-
-
-def _parquet_pieces(stream: Any, origin: Origin) -> Iterator[Piece]:
-    from pyarrow.parquet import ParquetFile
-
-    # Parquet's index is at its end, so a pipe has to be read whole.
-    source = stream if stream.seekable() else pa.BufferReader(stream.read())
-    with ParquetFile(source, pre_buffer=False, buffer_size=1 << 18) as parquet:
-        first, size = 1, min(PIECE_ROWS, _PIECE_CELLS // (len(parquet.schema) or 1) + 1)
-        for rows in parquet.iter_batches(size, use_threads=False):
-            yield arrow_piece(origin, rows, first)
-            first += len(rows)
-        if first == 1:
-            yield arrow_piece(origin, parquet.schema_arrow.empty_table(), first)
-
-
-def _wrong_encoding(name: str, files: FilesConfig) -> UserError:
-    return UserError(
-        f"{name} is not {files.encoding} text. Name its encoding in the config, such as "
-        "`files: {encoding: cp1252}` (Windows) or `{encoding: utf-16}` (Excel's Unicode Text)."
-    )

@@ -22,6 +22,9 @@ ORDINARY = {
     "tabs": CLEAN.replace(",", "\t"),
     "bars": CLEAN.replace(",", "|"),
     "byte order mark": "\ufeff" + CLEAN,
+    "Excel's Unicode text": CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
+    "UTF-16, big end first": ("\ufeff" + CLEAN).encode("utf-16-be"),
+    "UTF-16 with no mark, gzipped": gzip.compress(CLEAN.encode("utf-16-le")),
     "Windows line ends": CLEAN.replace("\n", "\r\n"),
     "old Mac line ends": CLEAN.replace("\n", "\r"),
     "no last line end": CLEAN.rstrip(),
@@ -50,7 +53,7 @@ def test_an_ordinary_file_reads_as_the_clean_one(saved, content):
     assert rows_of(saved(content), **FIELDS) == READ
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("encoding", ["cp1252", "mac-roman"])
 def test_another_encoding_is_named_as_the_cause_and_read_once_set(saved, encoding):
     name = saved(CLEAN.replace("http", "café").encode(encoding))
     with pytest.raises(UserError, match=r"events.csv is not utf-8 text.*encoding: "):
@@ -146,6 +149,7 @@ def test_an_unclosed_quote_is_named_and_swallows_no_row(saved, after):
         ("\n", "events.csv is empty"),
         (b"PK\x03\x04....", "Save it as CSV"),
         (gzip.compress(CLEAN.encode())[:-12], "events.csv can't be read"),
+        (b"Obj\x01\x04\xff", "is an Avro container"),
         (b"PAR1 cut short", "events.csv can't be read"),
     ],
 )

@@ -116,6 +116,26 @@ def test_a_glob_reads_files_of_any_format_in_the_order_of_their_names(saved):
     assert rows_of("day*", features=("size",)) == [[1], [2], [3]]
 
 
+def test_a_folder_is_read_with_its_subfolders_but_not_its_bookkeeping(saved, tmp_path):
+    for folder in ("day=2", "_delta_log"):
+        (tmp_path / folder).mkdir()
+    saved("size\n1\n", "day=1.csv")
+    saved("size\n2\n", "day=2/part.csv")
+    saved('{"size": 9}\n', "_delta_log/0.json")
+    assert rows_of(".", features=("size",)) == [[1], [2]]
+
+
+def test_parquet_can_skip_the_columns_that_no_field_needs(tmp_path):
+    row = {"Src Bytes": 1, "body": "...", "a.b": 2, "a": {"b": 9, "c": 3}, "label": "x"}
+    path, events = tmp_path / "e.parquet", EventsConfig(features=("src_bytes", "a.b", "a.c"))
+    pq.write_table(pa.Table.from_pylist([row]), path)
+    [chunk] = read_batches(path, events, also=("label",), whole_rows=False)
+    assert (chunk.batch.numbers.tolist(), chunk.also["label"][0]) == ([[1, 2, 3]], "x")
+    assert set(row) - set(chunk.rows.column_names) == {"body"}
+    with pytest.raises(UserError, match="Did you mean `body`"):
+        next(read_batches(path, EventsConfig(features=("bod",)), whole_rows=False))
+
+
 def test_a_name_that_looks_like_a_glob_or_a_query_is_just_a_name(saved):
     name = saved('"a\'); --"\n1\n', "it's [1].csv")
     assert rows_of(name, features=("a'); --",)) == [[1]]
@@ -125,6 +145,11 @@ def test_json_lines_skip_blank_lines_and_refuse_broken_ones_in_place(saved, smal
     name = saved('\ufeff{"size": 1}\r\n' + "\n" * 300 + '{"size": \n[1]\n{"size": "2"}', "e.jsonl")
     assert rows_of(name, features=("size",)) == [[1], "refused", "refused", [2]]
     assert refusals_of(name, features=("size",))[0].startswith("e.jsonl, line 302: not valid JSON")
+
+
+def test_json_lines_from_a_powershell_redirect_need_no_setting(saved):
+    name = saved('{"size": 1, "city": "Köln"}\r\n'.encode("utf-16"), "e.jsonl")
+    assert rows_of(name, key="city", features=("size",)) == [["Köln", 1]]
 
 
 def test_a_json_array_is_read_and_an_indented_object_gets_advice(saved):
