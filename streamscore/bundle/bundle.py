@@ -15,6 +15,7 @@ from streamscore.bundle.routes import Routes
 from streamscore.bundle.statistics import Clusters, Recent, Statistics
 from streamscore.config.alerts import AlertsConfig
 from streamscore.config.events import EventsConfig
+from streamscore.config.files import FilesConfig
 from streamscore.config.model import ModelConfig
 from streamscore.events.batch import Key
 from streamscore.events.keys import key_name
@@ -41,6 +42,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     version: str
     trained: datetime
     events: EventsConfig
+    files: FilesConfig = FilesConfig()
     model: ModelConfig
     alerts: AlertsConfig
     rows: int

@@ -78,7 +78,8 @@ class Scorer:
     ) -> Scores:
         """Score a path, a frame, a dict of columns or a list of dicts, on all cores."""
         parts = []
-        for chunk in read_batches(data, self._layout, files):
+        files = files.spelled_as(self.bundle.manifest.files)
+        for chunk in read_batches(data, self._layout, files, whole_rows=False):
             if chunk.batch.refused and not allow_refused:
                 raise UserError(
                     f"{chunk.describe(min(chunk.batch.refused))}\nCorrect it, or pass "

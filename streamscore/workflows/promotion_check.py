@@ -123,7 +123,8 @@ def _not_blind(new: _Trial, old: _Trial) -> Finding:
 
 
 def _read(data: object, bundle: Bundle, files: FilesConfig) -> Iterator[Batch]:
-    return (chunk.batch for chunk in read_batches(data, bundle.events, files))
+    files = files.spelled_as(bundle.manifest.files)
+    return (chunk.batch for chunk in read_batches(data, bundle.events, files, whole_rows=False))
 
 
 def _remembered(bundle: Bundle) -> Batch:

@@ -48,7 +48,7 @@ class Tally:
 def score_file(
     data: object, scorer: Scorer, files: FilesConfig, output: Path | None, kind: str | None = None
 ) -> Tally:
-    events = scorer.bundle.events
+    events, files = scorer.bundle.events, files.spelled_as(scorer.bundle.manifest.files)
     tally = Tally(list(events.feature_names))
     with open_output(output, kind) as written:
         for chunk in read_batches(data, events, files):

@@ -1,12 +1,13 @@
 import csv
 import io
 import json
+import os
 import subprocess
 
 import pandas as pd
 import pytest
 
-from streamscore import Scorer
+from streamscore import Scorer, train
 from tests.support.command import COMMAND, streamscore
 from tests.support.generated import attack, generated_bundle, normal
 
@@ -51,6 +52,25 @@ def test_a_config_overrides_the_threshold_and_a_renamed_field_is_pointed_out(mod
     assert [row["alert"] for row in scored] == [row["rank"] > 0.5 for row in scored]
     assert any(0.5 < row["rank"] < 0.99 for row in scored)
     assert "No row has a value for `bytes_out`" in done.stderr
+
+
+def test_a_file_is_read_with_the_spellings_that_training_was_given(saved):
+    events = [{"size": 1000 + row, "rate": row % 7} for row in range(300)]
+    files = {"decimal": ",", "missing": ["-999"], "encoding": "utf-16", "separator": "|"}
+    bundle = train(events, features=["size", "rate"], files=files)
+    bundle.save("models")
+    name = saved("size;rate\n1.100;-999\n")
+    meant = Scorer(bundle).score([{"size": 1100}]).outlier_factor.tolist()
+    done = streamscore("score", name, "-m", "models", "--format", "jsonl")
+    assert [json.loads(done.stdout)["outlier_factor"]] == meant
+    assert Scorer.load("models").score(name).outlier_factor.tolist() == meant
+
+
+def test_a_command_leaves_pandas_unloaded(models, saved):
+    name, tracing = saved(json.dumps(attack())), os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    imports = streamscore("score", name, "-m", models, env=tracing).stderr
+    assert "pyarrow.lib" in imports
+    assert "pandas.core" not in imports
 
 
 def test_a_closed_pipe_is_quiet(models, saved):
