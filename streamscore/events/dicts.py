@@ -36,11 +36,7 @@ class DictReader:
         self._flat_key = layout.key[0].path if _is_plain_key(layout) else object()
 
     def batch(self, events: Iterable[Event]) -> Batch:
-        listed: list[Any] = list(events)
-        refused = {}
-        if set(map(type, listed)) != {dict}:
-            refused = {r: NOT_AN_OBJECT for r, e in enumerate(listed) if not isinstance(e, Mapping)}
-        return self._layout.batch(Level(listed).columns(self._layout.paths), refused)
+        return dicts_batch(list(events), self._layout)
 
     def one(self, event: Event) -> Row:
         """Read one event, without its time. Raises `RefusedError` where a batch would refuse."""
@@ -69,6 +65,13 @@ class DictReader:
             return None
         grouping = self._layout.groupings.get(field.name)
         return grouping.of(text) if grouping else text
+
+
+def dicts_batch(events: list[Any], layout: Layout) -> Batch:
+    refused = {}
+    if set(map(type, events)) != {dict}:
+        refused = {row: NOT_AN_OBJECT for row, e in enumerate(events) if not isinstance(e, Mapping)}
+    return layout.batch(Level(events).columns(layout.paths), refused)
 
 
 def _is_plain_key(layout: Layout) -> bool:

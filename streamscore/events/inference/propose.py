@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from streamscore.config.events import EventsConfig
 from streamscore.config.files import FilesConfig
@@ -35,7 +34,15 @@ class Proposal:
 def propose_for(
     data: object, files: FilesConfig = USUAL_FILES, *, ignore: Collection[str] = ()
 ) -> Proposal:
-    """Propose a config for any source that `read_batches` takes, from an even sample of it."""
+    """Propose a config for any source that `read_batches` takes, from an even sample of it.
+
+    Fields named in `ignore` are left alone.
+
+    >>> events = [{"id": 7 * n % 50, "bytes": n % 9, "ok": n % 4 > 0} for n in range(50)]
+    >>> proposal = propose_for(events)
+    >>> proposal.events.features, proposal.events.categorical, proposal.left_out[Role.IDENTIFIER]
+    (('bytes',), ('ok',), ['id'])
+    """
     sample = draw_sample(read_pieces(data, files))
     found = leaves(sample.events)
     doubts: list[str] = []
@@ -43,17 +50,6 @@ def propose_for(
         found, files, doubts = standardise(found, sample.last.names.listed, files)
     proposal = _propose(found, len(sample.events), ignore)
     return replace(proposal, total=sample.total, files=files, doubts=doubts)
-
-
-def propose(events: Sequence[Mapping[Any, Any]], *, ignore: Collection[str] = ()) -> Proposal:
-    """Propose a config for these events. Fields named in `ignore` are left alone.
-
-    >>> events = [{"id": 7 * n % 50, "bytes": n % 9, "ok": n % 4 > 0} for n in range(50)]
-    >>> proposal = propose(events)
-    >>> proposal.events.features, proposal.events.categorical, proposal.left_out[Role.IDENTIFIER]
-    (('bytes',), ('ok',), ['id'])
-    """
-    return _propose(leaves(events), len(events), ignore)
 
 
 def _propose(found: list[Leaf], events: int, ignore: Collection[str]) -> Proposal:

@@ -12,7 +12,7 @@ import pyarrow as pa
 from streamscore.errors import UserError
 from streamscore.events.batch import Batch
 from streamscore.events.columns import Column
-from streamscore.events.dicts import NOT_AN_OBJECT
+from streamscore.events.dicts import dicts_batch
 from streamscore.events.formats.json import as_strict_json, json_columns
 from streamscore.events.inputs.cells import arrow_column
 from streamscore.events.inputs.piece import IN_MEMORY, PIECE_ROWS, Origin, Piece
@@ -51,12 +51,7 @@ class DictPiece(ObjectPiece):
         return dict(Level(self.dicts).columns(paths))
 
     def batch(self, layout: Layout) -> Batch:
-        refused = {
-            row: NOT_AN_OBJECT
-            for row, event in enumerate(self.dicts)
-            if type(event) is not dict and not isinstance(event, Mapping)
-        }
-        return layout.batch(self.columns(layout.paths), refused)
+        return dicts_batch(self.dicts, layout)
 
     def objects(self) -> list[dict[str, Any]]:
         return self.events(range(len(self)))

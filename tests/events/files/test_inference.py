@@ -1,3 +1,4 @@
+import gzip
 import json
 import random
 
@@ -10,7 +11,7 @@ import streamscore
 from streamscore.config import load_config
 from streamscore.config.events import EventsConfig
 from streamscore.errors import UserError
-from streamscore.events.inference.propose import propose, propose_for
+from streamscore.events.inference.propose import propose_for
 from streamscore.events.inference.roles import Role
 from streamscore.events.inference.starter import starter_config
 from tests.support.command import streamscore as command
@@ -46,7 +47,7 @@ def config_from(saved, data, base=None):
 
 
 def test_each_field_is_used_or_left_out_with_its_reason():
-    proposal = propose(list(requests()))
+    proposal = propose_for(list(requests()))
     assert proposal.events == EventsConfig(
         key="service",
         time="@timestamp",
@@ -65,7 +66,7 @@ def test_each_field_is_used_or_left_out_with_its_reason():
 
 
 def test_an_ignored_field_has_no_part_in_the_proposal():
-    assert propose(list(requests()), ignore=["service"]).events.key != "service"
+    assert propose_for(list(requests()), ignore=["service"]).events.key != "service"
 
 
 def test_a_sorted_file_is_sampled_to_its_end_and_a_single_raised_flag_is_found(saved):
@@ -180,9 +181,16 @@ def test_public_data_gets_the_choices_that_an_engineer_would_make(saved, name):
     assert unused.isdisjoint(events.feature_names)
 
 
-@pytest.mark.parametrize(
-    "name", [n if "usgs" in n else pytest.param(n, marks=pytest.mark.slow) for n in PUBLIC]
-)
+@pytest.mark.parametrize("name", PUBLIC)
+def test_an_excerpt_of_public_data_trains_on_its_proposed_config(saved, name):
+    lines = gzip.decompress(public_data(name).read_bytes()).splitlines(keepends=True)
+    excerpt = saved(b"".join(lines[:: len(lines) // 1000 + 1]), "excerpt")
+    bundle = streamscore.train(excerpt, config_from(saved, excerpt))
+    assert streamscore.Scorer(bundle).score(excerpt).alert.mean() < 0.05
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", PUBLIC)
 def test_public_data_trains_in_two_commands(tmp_path, name):
     (tmp_path / "config.yaml").write_text(command("init", public_data(name)).stdout)
     command("train", public_data(name), "-c", "config.yaml", "-o", "models", cwd=tmp_path)
