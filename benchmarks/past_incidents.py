@@ -8,7 +8,7 @@ from benchmarks.data import public_data
 from benchmarks.tables import print_table
 
 KDD_FEATURES = ["duration", "src_bytes", "dst_bytes"]
-SEEDS = range(5)
+SEEDS = range(3)
 
 
 def outcome(history, later, attacks, features):
@@ -48,6 +48,31 @@ def real_attacks():
         events = pd.concat([normal, mixed[mixed["attack"] == attack].sample(200, random_state=0)])
         outcomes = [shuffled_halves(events, seed, features) for seed in SEEDS]
         yield summary(f"KDD {attack}, 0.5%, {len(features)} features", outcomes)
+
+
+def harmless_lumps():
+    """Real normal traffic, in which any group is a false one."""
+    smtp = pd.read_csv(public_data("kdd99_smtp.csv.gz"))
+    calls = pd.read_csv(public_data("bank_marketing.csv.gz"))
+    mixed = pd.read_csv(public_data("kdd99_10pct.csv.gz"))
+    call_features = list(calls.select_dtypes("number").columns.drop("label"))
+    busiest = mixed.loc[mixed["label"] == 0, "service"].value_counts().index[:9]
+    for name, events, features, key in (
+        ("KDD smtp, first half", smtp[: len(smtp) // 2], KDD_FEATURES, None),
+        ("KDD, 9 services", mixed[mixed["service"].isin(busiest)], KDD_FEATURES, "service"),
+        ("Bank marketing", calls, call_features, None),
+        ("Bank marketing, by outcome", calls, call_features, "poutcome"),
+    ):
+        normal = events[events["label"] == 0]
+        orders = normal, normal.sample(frac=1, random_state=0)
+        yield name, *(false_groups(history, features, key) for history in orders)
+
+
+def false_groups(history, features, key):
+    bundles = (streamscore.train(history, features=features, key=key, seed=s) for s in SEEDS)
+    found = [bundle.manifest.groups for bundle in bundles]
+    largest = max((group.share for groups in found for group in groups), default=0)
+    return f"{max(map(len, found))} ({largest:.1%})"
 
 
 def planted(seed, features=3, share=0.005, shift=10, spread=0.1, moved=1, shape=np.asarray):
@@ -96,6 +121,11 @@ def main():
         "Planted groups",
         headings,
         (summary(name, [planted(seed, **how) for seed in SEEDS]) for name, how in PLANTED.items()),
+    )
+    print_table(
+        "Normal rows only: most false groups (the largest one's share of its key)",
+        ["History", "In order", "Shuffled"],
+        harmless_lumps(),
     )
 
 

@@ -17,8 +17,8 @@ Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
 _LEAST_ROWS, _LEAST_SHARE = 12, 0.0005
-_ISOLATION = 10
-"""A box holds this many times the rows of its shell."""
+_ISOLATION, _MOST_ISOLATION = 10, 40
+"""A box holds this many times the rows of its shell: the larger, the more a mistake would cost."""
 _LEAST_HALF_WIDTH, _SHELL = 0.15, 0.35
 """In the compressed space, where a step of 0.35 in a tail is a factor of 1.4."""
 _DEVIATIONS = 3.5
@@ -52,24 +52,40 @@ class Box:
         return Box(self.low - _SHELL, self.high + _SHELL)
 
 
+@dataclass(frozen=True, slots=True)
+class _Sizes:
+    """What a group may hold of a key's rows."""
+
+    rows: int
+    least: int
+    most: int
+
+    def isolate(self, inside: int, with_shell: int) -> bool:
+        shell = with_shell - inside
+        for_its_size = min(inside / self.rows / _LEAST_SHARE, _MOST_ISOLATION)
+        needed = max(self.least, (shell + 1) * _ISOLATION, shell * for_its_size)
+        return bool(needed <= inside <= self.most)
+
+
 def find_groups(numbers: Floats, factors: Floats, largest_share: float) -> list[Box]:
     """The isolated groups among the rows with the highest outlier factors."""
     least = max(_LEAST_ROWS, int(_LEAST_SHARE * len(numbers)))
     most = int(largest_share * len(numbers))
     if most < least or not numbers.size:
         return []
+    sizes = _Sizes(len(numbers), least, most)
     centre, spread = centre_and_spread(numbers)
     with np.errstate(over="ignore"):
         points = np.arcsinh(np.clip((numbers - centre) / spread, -_LARGEST, _LARGEST))
     top = np.argsort(-factors, kind="stable")[: most * 3 // 2]
-    suspects, groups = np.nan_to_num(points[top]), []
+    suspects, rest, groups = np.nan_to_num(points[top]), numbers, []
     for box in _dense_boxes(suspects, least):
-        if _stands_apart(box, suspects, least, most) and _stands_apart(box, points, least, most):
-            box = _simplified(box, points, most)
+        if _stands_apart(box, suspects, sizes) and _stands_apart(box, points, sizes):
+            box = _simplified(box, points, sizes)
             members = box.holds(points)
-            if _is_remote(box, points, factors) and not _is_tail_of_a_spike(box, points):
+            if _is_remote(box, points, factors) and not _is_tail_of_a_spike(box, points, rest):
                 groups.append(_in_units(box, centre, spread))
-            points, factors = points[~members], factors[~members]
+                points, factors, rest = points[~members], factors[~members], rest[~members]
     return [group for group in groups if group.holds(numbers).sum() >= least]
 
 
@@ -115,33 +131,32 @@ def _grown(seed: Floats, suspects: Floats, least: int) -> Box:
     return box
 
 
-def _stands_apart(box: Box, points: Floats, least: int, most: int) -> bool:
+def _stands_apart(box: Box, points: Floats, sizes: _Sizes) -> bool:
     near = points[box.with_shell.holds(points)]
-    inside = int(box.holds(near).sum())
-    return inside >= least and _is_isolated(inside, len(near), most)
-
-
-def _is_isolated(inside: int, with_shell: int, most: int) -> bool:
-    return inside <= most and (with_shell - inside + 1) * _ISOLATION <= inside
+    return sizes.isolate(int(box.holds(near).sum()), len(near))
 
 
 def _is_remote(box: Box, points: Floats, factors: Floats) -> bool:
-    """Lumpy data has many isolated lumps. An incident also lies far out, or far outscores all."""
+    """Lumpy data has many isolated lumps. An incident also lies far out, or outscores the rest."""
     members, in_range = box.holds(points), (~box.misses(points)).sum(axis=0)
     far = (box.low > _FAR) | (box.high < -_FAR)
     if (far & (in_range <= _COMPANY * members.sum())).any():
         return True
-    return bool(np.median(factors[members]) > _OUTSCORING * np.quantile(factors[~members], 0.999))
+    tight = ((box.high - box.low)[box.bounded] < _WIDE).all()
+    bar = np.quantile(factors[~members], 0.999) * (1 if tight else _OUTSCORING)
+    return bool(np.median(factors[members]) > bar)
 
 
-def _is_tail_of_a_spike(box: Box, points: Floats) -> bool:
+def _is_tail_of_a_spike(box: Box, points: Floats, numbers: Floats) -> bool:
     """A feature that is mostly one value, such as 0, stands apart whenever it is any other."""
     excludes_centre = (box.low > 0) | (box.high < 0)
     mostly_tied = (points == 0).mean(axis=0) > 0.5
-    return bool((mostly_tied & (box.high - box.low > _WIDE))[excludes_centre].all())
+    # Seen from a stand-in such as 999 for "never", all the real values look alike.
+    widths = np.fmax(box.high - box.low, np.ptp(np.arcsinh(numbers[box.holds(points)]), axis=0))
+    return bool((mostly_tied & (widths > _WIDE))[excludes_centre].all())
 
 
-def _simplified(box: Box, points: Floats, most: int) -> Box:
+def _simplified(box: Box, points: Floats, sizes: _Sizes) -> Box:
     """Free the features that the isolation doesn't need, the most ordinary first."""
     low, high = box.low.copy(), box.high.copy()
     misses = np.array([box.misses(points).T, box.with_shell.misses(points).T])
@@ -149,6 +164,6 @@ def _simplified(box: Box, points: Floats, most: int) -> Box:
     for feature in np.argsort(np.abs(low + high))[:-1]:
         without = totals - misses[:, feature]
         inside, with_shell = (without == 0).sum(axis=1)
-        if _is_isolated(inside, with_shell, most):
+        if sizes.isolate(inside, with_shell):
             totals, low[feature], high[feature] = without, -np.inf, np.inf
     return Box(low, high)

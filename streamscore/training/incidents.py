@@ -17,6 +17,12 @@ Floats = NDArray[np.float64]
 LARGEST_SHARE = 0.025
 LARGEST_ENDED_SHARE = 0.1
 """A larger group is an incident only if it is over. One that goes on may be the new normal."""
+_SHARE_AT_THRESHOLD = 0.01
+"""A harmless group costs its whole share in false alerts, so a larger one must score higher."""
+_RECURRING_DOUBT = 10
+"""The least excess of a group that recurs, to judge by the order of the rows alone."""
+_ORDERED = 0.1
+"""Neighbouring rows of a shuffled history are less alike than this."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +31,11 @@ class Incident:
     members: NDArray[np.bool_]
     times: Floats
     """Of those members that have one."""
+    least_excess: float
+    """How many times the other rows' 0.999 quantile it must score, once a model forgets it."""
+
+    def stands_out(self, own_factors: Floats, held_out: Floats) -> bool:
+        return bool(np.median(own_factors) > self.least_excess * np.quantile(held_out, 0.999))
 
 
 class IncidentFinder:
@@ -36,6 +47,7 @@ class IncidentFinder:
         ]
 
     def find(self, key: int, numbers: Floats, times: Floats, factors: Floats) -> list[Incident]:
+        """The suspects among a key's rows, which are in the order in which they came."""
         if not self._enabled:
             return []
         known = times[~np.isnan(times)]
@@ -43,7 +55,8 @@ class IncidentFinder:
         incidents = []
         for box in find_groups(numbers, factors, LARGEST_ENDED_SHARE if timed else LARGEST_SHARE):
             members = box.holds(numbers)
-            group = Incident(box, members, times[members & ~np.isnan(times)])
+            excess = _least_excess(members, factors, timed)
+            group = Incident(box, members, times[members & ~np.isnan(times)], excess)
             if not (self._is_declared(key, numbers[members]) or (timed and _goes_on(group, known))):
                 incidents.append(group)
         return incidents
@@ -56,13 +69,32 @@ class IncidentFinder:
         return bool(normal.mean() > 0.5)
 
 
+def _least_excess(members: NDArray[np.bool_], factors: Floats, timed: bool) -> float:
+    size = float(members.mean()) / _SHARE_AT_THRESHOLD
+    if timed:
+        return min(size, 1)  # The times have shown that it doesn't recur.
+    return _RECURRING_DOUBT * max(size, 1) if _recurs_in_order(members, factors) else size
+
+
 def _goes_on(group: Incident, history: Floats) -> bool:
     """Whether a group recurs in every third of the history, or is large and still there."""
-    *thirds, lately = np.quantile(history, [1 / 3, 2 / 3, 0.95])
-    in_thirds = np.bincount(np.searchsorted(thirds, group.times), minlength=3)
-    recurs = in_thirds.min() >= max(len(group.times) / 10, 1)
+    lately = np.quantile(history, 0.95)
     persists = group.members.mean() > LARGEST_SHARE and (group.times > lately).mean() > 0.02
-    return bool(recurs or persists)
+    return bool(persists or _recurs(group.times, history))
+
+
+def _recurs(times: Floats, history: Floats) -> bool:
+    thirds = np.searchsorted(np.quantile(history, [1 / 3, 2 / 3]), times)
+    return bool(np.bincount(thirds, minlength=3).min() >= max(len(times) / 10, 1))
+
+
+def _recurs_in_order(members: NDArray[np.bool_], factors: Floats) -> bool:
+    """Row numbers stand in for times, unless the rows were shuffled: then every group recurs."""
+    high = factors > np.median(factors)
+    likeness = (high[1:] == high[:-1]).mean() - high.mean() ** 2 - (~high).mean() ** 2
+    ordered = 2 * likeness > max(_ORDERED, 3 / np.sqrt(len(high)))
+    rows = np.arange(len(members), dtype=np.float64)
+    return bool(ordered and _recurs(rows[members], rows))
 
 
 def _keys(normal: NormalRange, names: Sequence[str]) -> list[int] | None:

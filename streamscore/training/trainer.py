@@ -8,9 +8,10 @@ import msgspec
 import numpy as np
 
 from streamscore.config.root import Config
+from streamscore.model.stack import ModelStack
 from streamscore.training.history import History
 from streamscore.training.incidents import IncidentFinder
-from streamscore.training.learning import Fit, Learned, Learner
+from streamscore.training.learning import Fit, Learned, Learner, score
 from streamscore.training.plan import Plan
 from streamscore.training.pools import SmallKeyPool, like_unknown_keys
 from streamscore.training.progress import Progress
@@ -48,10 +49,22 @@ class Trainer:
     def _own(self, key: int) -> Learned:
         history, learner = self._history, self._learner(key)
         learned = learner.learn(history.rows, history.places[key])
-        numbers, times = history.rows.numbers[learned.places], history.times[learned.places]
-        if incidents := self._finder.find(key, numbers, times, learned.factors):
-            normal = learned.places[~np.any([incident.members for incident in incidents], axis=0)]
-            return replace(learner.learn(history.rows, normal), incidents=incidents)
+        arrival = np.argsort(learned.places)
+        places = learned.places[arrival]
+        numbers, times = history.rows.numbers[places], history.times[places]
+        suspects = self._finder.find(key, numbers, times, learned.factors[arrival])
+        while suspects:
+            aside = places[np.any([suspect.members for suspect in suspects], axis=0)]
+            without = learner.learn(history.rows, learned.places[~np.isin(learned.places, aside)])
+            factors, _ = score(ModelStack.of([without.model]), history.rows.take(places))
+            incidents = [
+                each
+                for each in suspects
+                if each.stands_out(factors[each.members], without.held_out)
+            ]
+            if len(incidents) == len(suspects):
+                return replace(without, incidents=incidents)
+            suspects = incidents
         return learned
 
     def _unknown(self, plan: Plan, known: Sequence[Learned]) -> Learned:

@@ -100,3 +100,31 @@ def test_the_many_lumps_of_monthly_figures_are_not_incidents():
     calls = pd.read_csv(public_data("bank_marketing.csv.gz"))
     features = calls.select_dtypes("number").columns.drop("label")
     assert not streamscore.train(calls, features=features).manifest.groups
+
+
+def test_the_real_values_beside_a_stand_in_for_never_are_not_an_incident():
+    history = traffic(web=8_000)
+    history["delay"] = 999.0
+    history.loc[1_000:1_150, "delay"] = np.arange(151) % 20
+    assert not trained(history).manifest.groups
+
+
+@pytest.mark.parametrize("shuffle", [None, 1, 2])
+def test_the_large_mails_of_kdd_smtp_are_not_an_incident(shuffle):
+    smtp = pd.read_csv(public_data("kdd99_smtp.csv.gz"))
+    history = smtp[: len(smtp) // 2]
+    if shuffle:
+        history = history.sample(frac=1, random_state=shuffle)
+    assert not streamscore.train(history, **KDD).manifest.groups
+
+
+def test_without_a_time_the_order_of_unshuffled_rows_shows_that_a_group_recurs():
+    random = np.random.default_rng(0)
+    busy = np.arange(8_000) // 200 % 2
+    history = pd.DataFrame(
+        random.normal(size=(8_000, 2)) * (0.2 + busy[:, None]), columns=["a", "b"]
+    )
+    history.loc[::150, "a"] = random.normal(8, 0.1, 54)
+    assert not streamscore.train(history, features=["a", "b"]).manifest.groups
+    shuffled = history.sample(frac=1, random_state=0)
+    assert streamscore.train(shuffled, features=["a", "b"]).manifest.groups
