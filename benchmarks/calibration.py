@@ -5,11 +5,13 @@ from sklearn.metrics import roc_auc_score
 
 import streamscore
 from benchmarks.tables import print_table
+from streamscore.model.calibration import fit_curve
 from tests.support.shapes import FEATURES, SHAPES, columns, keyed, placed
 
 RANKS = (0.99, 0.999)
-KEYS_BY_ROWS = {20: 200, 50: 200, 150: 100, 450: 100, 600: 60, 2_000: 30, 8_000: 10}
-UNSEEN_ROWS = 400_000
+KEYS_BY_ROWS = {20: 200, 50: 200, 150: 50, 450: 20}
+HELD_OUT_BY_ROWS = {600: 300, 2_000: 1_000, 8_000: 4_000, 26_000: 20_000}
+UNSEEN_ROWS = 200_000
 
 
 def trained(data, **settings):
@@ -34,7 +36,7 @@ def gross_outliers(shape, random, rows, times=10):
     return outliers
 
 
-def large_keys(shape, keys=10):
+def large_keys(shape, keys=6):
     random = np.random.default_rng(1)
     scorer = trained(keyed(shape, random, [26_000] * keys), key="key")
     ranks = scorer.score(keyed(shape, random, [UNSEEN_ROWS] * keys)).rank.reshape(keys, -1)
@@ -42,6 +44,21 @@ def large_keys(shape, keys=10):
     within = sum((each <= 1.5) & (each >= 1 / 1.5) for each in excesses) == len(RANKS)
     spans = (f"{each.min():.2f} to {each.max():.2f}" for each in excesses)
     return shape, *spans, f"{within.sum()} of {keys}", len(scorer.bundle.manifest.groups)
+
+
+def recalibrated(shape, rows, held_out, keys=2, draws=200):
+    """One key's rate is mostly chance, so each model is calibrated on many draws of rows."""
+    random, excesses, chances = np.random.default_rng(5), [], 1 - np.array(RANKS)
+    scorer = trained(keyed(shape, random, [rows] * keys), key="key")
+    factors = scorer.score(keyed(shape, random, [UNSEEN_ROWS] * keys)).outlier_factor
+    for unseen in np.sort(factors.reshape(keys, -1)):
+        for _ in range(draws):
+            knots, reaching = fit_curve(random.choice(unseen, held_out))
+            quiet = unseen.searchsorted(np.interp(-chances, -reaching, knots), "right")
+            excesses.append((1 - quiet / len(unseen)) / chances)
+    within = np.all(np.abs(np.log(np.maximum(excesses, 1e-9))) <= np.log(1.5), axis=1)
+    means = " / ".join(f"{mean:.2f}" for mean in np.mean(excesses, axis=0))
+    return f"{means} ({within.mean():.0%})"
 
 
 def smaller_keys(shape, rows, keys):
@@ -52,7 +69,20 @@ def smaller_keys(shape, rows, keys):
     return f"{both_excesses(ranks)} ({scorer.score(gross).alert.mean():.0%})"
 
 
-def without_a_key(shape, rows, repeats=20):
+def in_steps_of_one(shape, rows, keys):
+    """As `smaller_keys`, whose counts move in steps of 1, 10 or 100, with plain counts."""
+    random = np.random.default_rng(2)
+
+    def events(numbers):
+        return columns(numbers, key=np.arange(len(numbers)) % keys)
+
+    scorer = trained(events(SHAPES[shape](random, rows * keys)), key="key")
+    ranks = scorer.score(events(SHAPES[shape](random, UNSEEN_ROWS))).rank
+    gross = events(gross_outliers(shape, random, 3 * keys))
+    return f"{both_excesses(ranks)} ({scorer.score(gross).alert.mean():.0%})"
+
+
+def without_a_key(shape, rows, repeats=10):
     ranks, caught = [], []
     for seed in range(repeats):
         random = np.random.default_rng(seed)
@@ -70,7 +100,7 @@ def far_tail(shape, rows):
     return f"{normal.min():.0e} / {np.median(gross):.0e}"
 
 
-def own_against_pooled(rows, alike, keys=40, features=6):
+def own_against_pooled(rows, alike, keys=20, features=6):
     """ROC-AUC with own models and with the fallback. An anomaly has two of another row's values."""
     random = np.random.default_rng(4)
     names = [f"x{feature}" for feature in range(features)]
@@ -101,17 +131,30 @@ def main():
         map(large_keys, SHAPES),
     )
     print_table(
+        "Recalibrated: mean alert rate over target at 0.99 / 0.999 (draws within 1.5x at both)",
+        ["Shape", *(f"{rows:,} rows" for rows in HELD_OUT_BY_ROWS)],
+        ([s, *(recalibrated(s, *size) for size in HELD_OUT_BY_ROWS.items())] for s in SHAPES),
+    )
+    print_table(
         "Smaller keys, pooled: alert rate over target at 0.99 / 0.999 (gross outliers caught)",
         ["Shape", *(f"{rows:,} rows" for rows in KEYS_BY_ROWS)],
         ([s, *(smaller_keys(s, *size) for size in KEYS_BY_ROWS.items())] for s in SHAPES),
     )
-    sizes = (50, 150, 500)
     print_table(
-        "Small histories without a key, pooled over 20: the same figures",
+        "Smaller keys whose counts move in steps of 1: the same figures",
+        ["Shape", *(f"{rows:,} rows" for rows in KEYS_BY_ROWS)],
+        (
+            [shape, *(in_steps_of_one(shape, *size) for size in KEYS_BY_ROWS.items())]
+            for shape in ("Poisson", "flags")
+        ),
+    )
+    sizes = (50, 150)
+    print_table(
+        "Small histories without a key, pooled over 10: the same figures",
         ["Shape", *(f"{rows} rows" for rows in sizes)],
         ([shape, *(without_a_key(shape, rows) for rows in sizes)] for shape in SHAPES),
     )
-    sizes = (500, 5_000, 100_000)
+    sizes = (5_000,)
     print_table(
         "The far tail: least 1 - rank of a million normal rows / median of gross outliers",
         ["Shape", *(f"{rows:,} rows" for rows in sizes)],
@@ -122,7 +165,7 @@ def main():
         ["Rows a key", "Keys alike in shape", "Keys differ in shape"],
         (
             [rows, own_against_pooled(rows, alike=True), own_against_pooled(rows, alike=False)]
-            for rows in (15, 30, 60, 120, 250, 500, 1_000)
+            for rows in (30, 120, 500)
         ),
     )
 

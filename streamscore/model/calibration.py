@@ -13,14 +13,13 @@ _BODY_KNOTS, _TOP_KNOTS, _MODELLED_KNOTS = 23, 64, 40
 _LAST_CHANCE = 1e-12
 _SLOPE_ROWS = 12
 """How many of the highest scores set the tail's slope."""
-_EASING, _EASED_REACH, _TRUSTED_ROWS = 0.2, 1.4, 250
-"""Most tails thin as they go, so given enough rows the first stretch rises less steeply."""
 _JUMP = 3
 """A steeper estimate is a jump between two kinds of event, and says little of what follows."""
 _NEAR_CHANCE, _GROSS = 8e-4, 30
 """However wild its history, a key alerts by default at this many times its highest score."""
 _LEAST_NEAR_SLOPE, _LEAST_FAR_SLOPE = 0.05, 0.25
 """Far out the tail is heavy whatever the history shows, since one event there pages someone."""
+_SMOOTHED_ROWS, _GUIDING_ROWS, _LEAST_ROWS_TO_SMOOTH = 40, 300, 5_000
 _TIE_MARGIN = 1 + 1e-4
 """Rounding must not lift a repeat of a common event above all of its ties."""
 
@@ -33,7 +32,24 @@ def fit_curve(held_out: NDArray[np.float64]) -> NDArray[np.float64]:
     0.9
     """
     ordered = np.sort(np.maximum(held_out, np.finfo(np.float32).tiny)) * _TIE_MARGIN
-    return np.hstack([[[0.0], [1.0]], _observed_knots(ordered), _modelled_knots(ordered)])
+    observed = _observed_knots(_smoothed(ordered))
+    return np.hstack([[[0.0], [1.0]], observed, _modelled_knots(ordered)])
+
+
+def _smoothed(ordered: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Move the highest scores, within their sampling error, to the trend of some hundreds.
+
+    That halves the keys whose rate misses by chance. The very highest few, and ties, stay.
+    """
+    falling = ordered[::-1].copy()
+    if len(ordered) < _LEAST_ROWS_TO_SMOOTH or not np.diff(falling[:_GUIDING_ROWS]).all():
+        return ordered
+    guides, moved = np.arange(4, _GUIDING_ROWS), np.arange(5, _SMOOTHED_ROWS)
+    trend = np.polyfit(np.log(guides), np.log(falling[guides - 1]), 2, w=guides**-0.25)
+    error = np.rint(1.3 * np.sqrt(moved)).astype(np.intp)
+    bounds = falling[moved - 1 + error], falling[moved - 1 - error]
+    falling[moved - 1] = np.exp(np.polyval(trend, np.log(moved))).clip(*bounds)
+    return np.sort(falling)
 
 
 def _observed_knots(ordered: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -57,7 +73,9 @@ def _modelled_knots(ordered: NDArray[np.float64]) -> NDArray[np.float64]:
     slopes = np.diff(top) * np.arange(len(top) - 1, 0, -1)
     start = 1 / (len(ordered) + 1)
     chances = start * (_LAST_CHANCE / start) ** (np.linspace(0, 1, _MODELLED_KNOTS) ** 1.5)
-    reach = _reach(start / np.append(chances, min(start, _NEAR_CHANCE)), len(ordered))
+    # How far a tail whose slope seemed to be 1 goes before events are so many times rarer.
+    rarities = start / np.append(chances, min(start, _NEAR_CHANCE))
+    reach = len(top) * (rarities ** (1 / len(top)) - 1)
     reach, near_end = reach[:-1], max(reach[-1], 1e-9)
     near = np.minimum(reach, near_end)
     near_slope = max(slopes.clip(max=_JUMP).mean(), _LEAST_NEAR_SLOPE)
@@ -65,14 +83,6 @@ def _modelled_knots(ordered: NDArray[np.float64]) -> NDArray[np.float64]:
     rise += max(slopes.mean(), _LEAST_FAR_SLOPE) * (reach - near)
     factors = np.exp(np.minimum(top[-1] + rise, 700))
     return np.array([np.maximum(factors, ordered[-1]), chances])
-
-
-def _reach(rarities: NDArray[np.float64], rows: int) -> NDArray[np.float64]:
-    """How far a tail whose slope seemed to be 1 goes before events are so many times rarer."""
-    trusted = rows >= _TRUSTED_ROWS
-    evidence = 2 * _SLOPE_ROWS if trusted else min(_SLOPE_ROWS, rows // 2) + 1
-    reach = evidence * (rarities ** (1 / evidence) - 1)
-    return reach - _EASING * np.minimum(reach, _EASED_REACH) if trusted else reach
 
 
 @compiled

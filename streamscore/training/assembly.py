@@ -19,10 +19,8 @@ from streamscore.scoring.thresholds import thresholds_for
 from streamscore.training.history import History
 from streamscore.training.learning import Floats, Learned
 from streamscore.training.plan import Plan
+from streamscore.training.pools import OWN_CURVE_ROWS
 from streamscore.training.summaries import clusters_of, recent_of, statistics_of
-
-OWN_CURVE_ROWS = 50
-"""Small keys with fewer rows than this share one rank curve."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +63,7 @@ def _manifest(config: Config, history: History, plan: Plan, learned: Sequence[Le
         version=new_version(trained),
         trained=trained,
         events=events,
+        files=config.files,
         model=config.model,
         alerts=AlertsConfig().overridden_by(config.alerts),
         rows=int(history.seen.sum()),

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from concurrent.futures import Executor
 
 import numpy as np
+from numpy.typing import NDArray
 
 from streamscore.model.rows import Rows
 from streamscore.model.spread import centre_and_spread
@@ -20,7 +21,9 @@ from streamscore.training.learning import (
 )
 from streamscore.training.reservoir import fair_cap
 
-_CONTRIBUTING_KEYS = 100
+OWN_CURVE_ROWS = 50
+"""Small keys with fewer rows than this share one rank curve."""
+_CONTRIBUTING_KEYS, _STEPPED_ROWS = 100, 50
 _UNKNOWN_ROWS = 20_000
 _TELLING_ROWS = 500
 
@@ -38,6 +41,7 @@ class SmallKeyPool:
         largest = sorted(keys, key=len, reverse=True)[:_CONTRIBUTING_KEYS]
         cap = fair_cap(np.array(list(map(len, largest))), learner.settings.sample_size)
         givers = [(places, _scales(history.numbers[places])) for places in largest]
+        self._varied = np.any([_varies(history.numbers[places]) for places in largest], axis=0)
 
         def fitted(fold: int) -> Model:
             parts = [
@@ -57,9 +61,25 @@ class SmallKeyPool:
             score(self._stack, _rescaled(rows, *scale), fold) for fold, scale in enumerate(scales)
         )
         held_out = cross_fitted(factors, [factors for factors, _ in by_fold])
+        if len(places) >= OWN_CURVE_ROWS:
+            held_out[-1] = self._after_a_step(rows, scales[-1]).max(initial=held_out[-1])
         return Learned(
             self._models[-1], places, factors, clusters, held_out, len(places), scales[-1]
         )
+
+    def _after_a_step(self, rows: Rows, scale: tuple[Floats, Floats]) -> Floats:
+        """The outlier factors of some rows with one more in a count that never moved.
+
+        So few rows can't show that a step is rare, if other keys take it.
+        """
+        (still,) = np.nonzero(self._varied & ~_varies(rows.numbers) & (scale[0] % 1 == 0))
+        stepped = rows.take(np.tile(np.arange(_STEPPED_ROWS), len(still)))
+        stepped.numbers[np.arange(len(stepped.numbers)), still.repeat(_STEPPED_ROWS)] += 1
+        return score(self._stack, _rescaled(stepped, *scale), FOLDS)[0]
+
+
+def _varies(numbers: Floats) -> NDArray[np.bool_]:
+    return np.asarray(np.fmax.reduce(numbers) > np.fmin.reduce(numbers))
 
 
 def _scales(numbers: Floats) -> list[tuple[Floats, Floats]]:

@@ -50,3 +50,13 @@ def test_rates_pooled_over_many_histories_are_within_half_of_the_target(law, row
     ranks = np.concatenate([ranks_on(curve, draw(3, size=5_000)) for curve in curves])
     for rank in (0.99, 0.999):
         assert 1 / 1.5 < np.mean(ranks > rank) / (1 - rank) < 1.5
+
+
+def test_few_histories_of_20_000_rows_miss_the_default_rate_by_more_than_half():
+    random, chances = np.random.default_rng(0), np.geomspace(0.0001, 0.01, 500)
+    rates = []
+    for _ in range(1_000):
+        ranks = ranks_on(fit_curve(random.exponential(size=20_000)), -np.log(chances))
+        rates.append(chances[ranks > 0.999].max())
+    # Unsmoothed, the twentieth highest score misses in 7% of histories.
+    assert np.mean(np.abs(np.log(np.array(rates) / 0.001)) > np.log(1.5)) < 0.05

@@ -71,3 +71,14 @@ def test_no_normal_row_in_a_million_is_as_rare_as_a_gross_outlier():
     scorer = scorer_for(columns(random.normal(size=(20_000, 3))))
     assert (1 - scorer.score(columns(random.normal(size=(1_000_000, 3)))).rank).min() > 1e-8
     assert 1 - scorer.score(columns([[0, 100, 0]])).rank[0] < 1e-9
+
+
+def test_a_small_keys_first_step_in_a_count_is_quiet_if_other_keys_take_it_but_a_leap_alerts():
+    numbers = DISCRETE["Poisson"](np.random.default_rng(0), 3_000)
+    keys = np.arange(3_000) % 50
+    numbers[keys == 0, 0] = 0
+    scorer = scorer_for(columns(numbers, key=keys), key="key")
+    assert scorer.score(columns([[1, 0, 4], [10, 0, 4]], key=[0, 0])).alert.tolist() == [
+        False,
+        True,
+    ]
