@@ -16,6 +16,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from streamscore.events import timestamps
+from streamscore.events.arrow_values import listed
 from streamscore.events.batch import Coded
 from streamscore.events.loops import collect, factorize, floats, recode
 from streamscore.events.values import (
@@ -56,7 +57,7 @@ def times(column: Column, problems: Problems) -> Floats:
     if rows := unread.tolist():
         values: Any = column
         if not isinstance(column, list):
-            values = dict(zip(rows, column.take(unread).to_pylist(), strict=True))
+            values = dict(zip(rows, listed(column.take(unread)), strict=True))
         seconds[unread] = [_read(as_time, values, row, problems) for row in rows]
     return seconds
 
@@ -66,7 +67,7 @@ def lengths(column: Column) -> Floats:
         column = _plain(column)
         if pa.types.is_list(column.type) or pa.types.is_large_list(column.type):
             return numbers(column.value_lengths(), {})
-        column = column.to_pylist()
+        column = listed(column)
     usual = (list, str)
     return floats(
         [
@@ -108,7 +109,7 @@ def _distinct(column: Column, problems: Problems) -> Coded[Any]:
         column = _plain(column)
         with suppress(pa.ArrowNotImplementedError):
             return _arrow_distinct(column)
-        column = column.to_pylist()
+        column = listed(column)
     with suppress(TypeError):
         raw = factorize(column)
         # A dict takes True and 1 for one value, so where either is found all types are checked.
@@ -145,7 +146,7 @@ def _arrow_distinct(column: pa.Array) -> Coded[Any]:
     if pa.types.is_null(column.type):
         column = column.cast(pa.string())
     encoded = column.dictionary_encode(null_encoding="encode")
-    return Coded(encoded.indices.to_numpy(), encoded.dictionary.to_pylist())
+    return Coded(encoded.indices.to_numpy(), listed(encoded.dictionary))
 
 
 def _arrow_numbers(column: pa.Array, problems: Problems) -> Floats:
@@ -156,7 +157,7 @@ def _arrow_numbers(column: pa.Array, problems: Problems) -> Floats:
     try:
         return _cast(column)
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
-        return numbers(column.to_pylist(), problems)
+        return numbers(listed(column), problems)
 
 
 def _spelled_numbers(column: pa.Array, problems: Problems) -> Floats:

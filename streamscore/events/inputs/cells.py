@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 import pyarrow as pa
 
+from streamscore.events.arrow_values import listed
 from streamscore.events.columns import Column
 
 
@@ -18,12 +19,7 @@ JSON = msgspec.json.Encoder(enc_hook=_plain)
 
 
 def python_values(column: Column) -> list[Any]:
-    if isinstance(column, list):
-        return column
-    if pa.types.is_timestamp(column.type):  # Python's times end at the microsecond
-        column = column.cast(pa.timestamp("us", column.type.tz), safe=False)
-    values: list[Any] = column.to_pylist(maps_as_pydicts="lossy")
-    return values
+    return column if isinstance(column, list) else listed(column)
 
 
 def arrow_column(column: Column) -> pa.Array | pa.ChunkedArray:

@@ -5,6 +5,8 @@ import os
 import subprocess
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from streamscore import Scorer, train
@@ -66,11 +68,24 @@ def test_a_file_is_read_with_the_spellings_that_training_was_given(saved):
     assert Scorer.load("models").score(name).outlier_factor.tolist() == meant
 
 
-def test_a_command_leaves_pandas_unloaded(models, saved):
-    name, tracing = saved(json.dumps(attack())), os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
-    imports = streamscore("score", name, "-m", models, env=tracing).stderr
-    assert "pyarrow.lib" in imports
-    assert "pandas.core" not in imports
+def test_a_command_reads_nanoseconds_and_far_times_without_loading_pandas(models, tmp_path):
+    columns = {name: [value] for name, value in attack().items()} | {
+        "bytes_in": pa.array([1_500_000_001], pa.duration("ns")),
+        "spans": pa.array([[{"at": 1001}]], pa.list_(pa.struct({"at": pa.timestamp("ns")}))),
+        "expires": pa.array([2**62], pa.timestamp("ms")),
+    }
+    pq.write_table(pa.table(columns), path := tmp_path / "events.parquet")
+    tracing = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    done = streamscore("score", path, "-m", models, "--format", "jsonl", env=tracing)
+    scored, meant = (
+        json.loads(done.stdout),
+        Scorer(generated_bundle()).score([attack(bytes_in=1.5)]),
+    )
+    assert scored["outlier_factor"] == meant.outlier_factor[0]
+    assert scored["spans"] == [{"at": "1970-01-01T00:00:00.000001"}]
+    assert scored["expires"] == "(out of range)"
+    assert "pyarrow.lib" in done.stderr
+    assert "pandas.core" not in done.stderr
 
 
 def test_a_closed_pipe_is_quiet(models, saved):
