@@ -27,7 +27,7 @@ def standardise(
         f"Several columns are named `{n}`. Rename them." for n in copies if n and copies[n] > 1
     ]
     found = [leaf for leaf in found if leaf.path.strip() and copies[leaf.path.strip()] == 1]
-    numeric = {leaf.path: leaf for leaf in found if _is_mostly(leaf, spelled_numbers.has_marks)}
+    numeric = {leaf.path: leaf for leaf in found if _is_mostly(leaf, _is_like_a_number)}
     files = _with_numbers_settled(files, numeric.values())
     standard = []
     for leaf in found:
@@ -35,7 +35,7 @@ def standardise(
         column = pa.array(list(cells.values()), pa.string())
         if leaf.path in numeric:
             column = spelled_numbers.standard(column, files.decimal)
-        elif _is_mostly(leaf, _LIKE_A_DATE.match):
+        elif _is_mostly(leaf, _is_like_a_date):
             try:
                 column = _standard_times(column, files, leaf.path)
             except UserError as doubt:
@@ -62,6 +62,14 @@ def _require_header(names: Sequence[str]) -> None:
         raise UserError(
             f"The first row holds values, such as {numbers[0]}. Add a row of column names above it."
         )
+
+
+def _is_like_a_number(cell: str) -> bool:
+    return spelled_numbers.has_marks(cell) and not spelled_times.RUN_TOGETHER.fullmatch(cell)
+
+
+def _is_like_a_date(cell: str) -> bool:
+    return bool(_LIKE_A_DATE.match(cell) or spelled_times.RUN_TOGETHER.fullmatch(cell))
 
 
 def _is_mostly(leaf: Leaf, test: Callable[[str], object]) -> bool:

@@ -66,7 +66,7 @@ def role_of(leaf: Leaf, events: int) -> Role:
 def _is_measurement(leaf: Leaf) -> bool:
     """A coordinate named `y` is no label."""
     numbers, others = leaf.as_numbers
-    is_varied = len(leaf.counts) > 10 or bool((numbers % 1 > 0).any())
+    is_varied = len(leaf.counts) > 10 or bool((numbers > np.floor(numbers)).any())
     return leaf.words == ["y"] and is_varied and not others
 
 

@@ -30,6 +30,7 @@ from streamscore.events.layout import Layout
 
 _JSON_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")
 _TOTALS = Refusal(Cause.MALFORMED, "the last row holds totals, which are no event")
+_HEADER_AGAIN = Refusal(Cause.MALFORMED, "the row repeats the header; give several files as a glob")
 
 
 class _Block(NamedTuple):
@@ -78,6 +79,7 @@ def delimited_pieces(
     while True:
         lines = text.block()
         block = _regular(lines, header, first_line) or _irregular(lines, text, header, first_line)
+        block.refused.update(dict.fromkeys(_header_repeats(block.cells, header), _HEADER_AGAIN))
         is_last = text.is_exhausted()
         if is_last and _ends_with_totals(block.cells[0]):
             block.refused[len(block.row_numbers) - 1] = _TOTALS
@@ -87,6 +89,18 @@ def delimited_pieces(
         first_line += block.lines
         if is_last:
             return
+
+
+def _header_repeats(cells: list[pa.Array], header: Header) -> list[int]:
+    """Files that were joined end to end leave their headers among the rows."""
+    if len(cells) < 2:  # a lone cell may equal its column's name by chance
+        return []
+    rows = pc.indices_nonzero(pc.equal(cells[1], header.names[1]))
+    for column, name in zip(cells, header.names, strict=True):
+        if len(rows):
+            found = pc.utf8_ltrim(column.take(rows).fill_null(""), "\N{BYTE ORDER MARK}")
+            rows = rows.filter(pc.equal(found, name))
+    return list(rows.to_pylist())
 
 
 def _ends_with_totals(first_column: pa.Array) -> bool:
@@ -174,7 +188,7 @@ def _fitted(cells: list[str], header: Header) -> tuple[list[str], Refusal | None
     width = len(header.names)
     if not "".join(cells[width:] + header.names[len(cells) :]).strip():
         return (cells + [""] * width)[:width], None
-    problem = f"the row has {len(cells)} cells, but the header has {width}"
+    problem = f"the header has {width} cells, but the row has {len(cells)}"
     if len(cells) < width:
         return cells + [""] * (width - len(cells)), Refusal(Cause.MALFORMED, problem)
     problem += f"; a cell that holds {header.separator!r} needs quotes"

@@ -23,6 +23,9 @@ _CLOCKS = (
 _DAY_ZERO = datetime(1899, 12, 30)
 _DAY_COUNT = re.compile(r"[345]\d{4}([.,]\d+)?")  # 1982 to 2064
 _TRIED = 5
+_DIGITS_ONLY = {8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
+RUN_TOGETHER = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\d{4}|\d{6})?")
+"""As counts since the epoch, these would lie in the 1970s or after 2500."""
 
 
 def time_format(cells: list[str], owner: str) -> str | None:
@@ -36,6 +39,9 @@ def time_format(cells: list[str], owner: str) -> str | None:
             f"{owner}: {cells[0]} could count days, as a spreadsheet does, or seconds. Say which "
             f"in the config: `files: {{time_format: {SPREADSHEET}}}` or `{{time_format: {EPOCH}}}`."
         )
+    run_together = list(filter(RUN_TOGETHER.fullmatch, cells))
+    if len(run_together) * 2 > len(cells):
+        return _DIGITS_ONLY[len(run_together[0])]
     unusual = [cell for cell in cells if not _is_standard(cell)]
     if len(unusual) * 2 <= len(cells):
         return None
@@ -57,8 +63,14 @@ def standard(column: pa.Array, spelling: str) -> pa.Array:
     if spelling == EPOCH:
         return column
     coded = column.dictionary_encode()
-    respelled = [_parsed(cell.strip(), spelling) or cell for cell in coded.dictionary.to_pylist()]
+    respelled = [_respelled(cell, spelling) for cell in coded.dictionary.to_pylist()]
     return pa.array(respelled, pa.string()).take(coded.indices)
+
+
+def _respelled(cell: str, spelling: str) -> str:
+    # Left as it is, a mistyped 20240132 would pass for a count of seconds.
+    is_mistyped = cell.strip().isdigit() and spelling in _DIGITS_ONLY.values()
+    return _parsed(cell.strip(), spelling) or (f"{cell} (no date)" if is_mistyped else cell)
 
 
 def _refuse_rivals(cells: list[str], readings: dict[str, list[str | None]], owner: str) -> None:

@@ -90,7 +90,7 @@ def test_a_comma_that_comes_late_is_refused_and_never_guessed(saved, small_block
 @pytest.mark.parametrize(
     "spelled",
     ["31/01/2024 09:30", "1/31/2024 9:30 AM", "31.01.2024 09:30:00", "31 Jan 2024 09:30",
-     "2024/01/31 09:30:00", "31/Jan/2024:10:30:00 +0100"],
+     "2024/01/31 09:30:00", "31/Jan/2024:10:30:00 +0100", "20240131093000", "202401310930"],
 )  # fmt: skip
 def test_other_spellings_of_a_time_are_read(saved, spelled):
     name = saved(f"ts,size\n{spelled},1\n")
@@ -105,6 +105,18 @@ def test_an_ambiguous_time_stops_the_read_until_its_format_is_set(saved, spelled
     with pytest.raises(UserError, match=f"{spelled} could .*time_format: .?{setting}"):
         rows_of(name, **fields)
     assert rows_of(name, {"time_format": setting}, **fields) == [[1, 1706745600]]
+
+
+def test_a_date_in_digits_alone_is_never_a_count_of_seconds(saved):
+    name = saved("ts,size\n20240201,1\n20240132,2\n")
+    assert rows_of(name, features=("size",), time="ts") == [[1, 1706745600], "refused"]
+
+
+def test_the_header_of_a_second_file_is_refused_and_is_no_category(saved):
+    name = saved("\ufeffuser,action\nann,action\n" * 2)
+    assert refusals_of(name, categorical=("user", "action")) == [
+        "events.csv, row 3: the row repeats the header; give several files as a glob"
+    ]
 
 
 def test_markers_are_absent_in_a_number_but_na_is_a_key(saved):
@@ -129,7 +141,7 @@ def test_a_last_row_of_totals_is_refused_unless_total_is_an_ordinary_value(saved
 def test_ragged_rows_are_refused_in_place_and_lose_no_cell(saved):
     name = saved(CLEAN + "ftp,1\nftp,1,200,3\nssh,4,5\n")
     assert rows_of(name, **FIELDS) == [*READ, "refused", "refused", ["ssh", 4, 5]]
-    assert "row 4: the row has 2 cells, but the header has 3" in refusals_of(name, **FIELDS)[0]
+    assert "row 4: the header has 3 cells, but the row has 2" in refusals_of(name, **FIELDS)[0]
     assert chunks_of(name, **FIELDS)[0].rows["rate"][3].as_py() == "200,3"
 
 
