@@ -78,6 +78,8 @@ class BinaryFormat:
     def _split_all(self, records: Records, refused: Refused) -> tuple[list[Any], list[Any]]:
         """Each record's mark, None if it is refused, and its body."""
         payloads = records.values
+        if not self._marked and not refused:
+            return [b""] * len(payloads), list(payloads)
 
         def recover(row: int, error: Exception) -> tuple[None, None]:
             refused.setdefault(row, unparsable(self._encoding, error))
