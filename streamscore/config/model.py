@@ -78,4 +78,6 @@ class ModelConfig(ModelSettings, frozen=True):
         own = next((own for key, own in self.keys.items() if str(key) == name), {})
         inherited = _AnyPreset if own.get("preset") == "robust" else ModelSettings
         shared = {field: getattr(self, field) for field in inherited.__struct_fields__}
+        if own.get("sampling") == "random":
+            del shared["every"]
         return msgspec.convert(shared | own, ModelSettings, strict=False)

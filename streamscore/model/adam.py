@@ -1,5 +1,6 @@
 """The robust optimiser: Adam on noisy inputs, with the worst rows of each batch left out."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -15,10 +16,20 @@ from streamscore.model.gradient import (
     bench_memory,
     compare,
 )
-from streamscore.model.matrix import dot, fill, row_of
+from streamscore.model.matrix import Matrix, dot, row_of
 from streamscore.model.network import Design, forward
 from streamscore.model.recipe import Adam
-from streamscore.model.simd import LANES, address, load, multiply_add, sqrt, store
+from streamscore.model.simd import (
+    LANES,
+    address,
+    is_less,
+    load,
+    multiply_add,
+    spread,
+    sqrt,
+    store,
+    total,
+)
 from streamscore.model.weights import Floats, Network, zeros
 
 _NOISE_POOL = 4096
@@ -83,7 +94,9 @@ def _train(
         softened = plan.first_sharpness * (sharpness / plan.first_sharpness) ** hardening
         _draw_batch(bench, examples, draws, step)
         forward(design, bench.layers, bench.signals, BATCH, softened)
-        _blame_best_rows(bench, examples, draws.examples[step], state.errors, plan.trim)
+        _blame_rows(bench, examples, draws.examples[step], state.errors)
+        if plan.trim:
+            _excuse_worst_rows(bench.blame.outputs, state.errors, plan.trim)
         backward(design, bench, BATCH, plan.backward_sharpness)
         _update(weights, state, plan.rate * min(1.0, 2 * (1 - progress)), plan.decay, step + 1.0)
 
@@ -100,22 +113,28 @@ def _draw_batch(bench: Bench, examples: Examples, draws: _Draws, step: int) -> N
 
 
 @routine
-def _blame_best_rows(
-    bench: Bench, examples: Examples, chosen: NDArray[np.int32], errors: Floats, trim: float
+def _blame_rows(
+    bench: Bench, examples: Examples, chosen: NDArray[np.int32], errors: Floats
 ) -> None:
-    """Leave the worst-reconstructed rows blameless, so that outliers are not learned."""
     width = examples.values.shape[1]
     for row in range(BATCH):
         errors[row] = compare(bench, row, examples, chosen[row])
         if not examples.complete:
             present = address(examples.present) + chosen[row] * width
             errors[row] /= max(dot(present, present, width), 1.0)
+
+
+@routine
+def _excuse_worst_rows(blame: Matrix, errors: Floats, trim: float) -> None:
+    """Leave the worst-reconstructed rows blameless, so that outliers are not learned."""
+    fewest_better = math.ceil(BATCH * (1 - trim))
     for row in range(BATCH):
-        better = 0
-        for other in range(BATCH):
-            better += errors[other] < errors[row]
-        if better >= BATCH * (1 - trim):
-            fill(row_of(bench.blame.outputs, row), width, 0.0)
+        better = spread(0.0)
+        for others in range(0, BATCH, LANES):
+            better += is_less(load(address(errors) + others), errors[row])
+        kept = is_less(total(better), fewest_better)
+        for at in range(0, blame.stride, LANES):
+            store(row_of(blame, row) + at, load(row_of(blame, row) + at) * kept)
 
 
 @routine

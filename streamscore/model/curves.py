@@ -61,11 +61,11 @@ def staircase_slope(drive: Vector, levels: int, sharpness: float) -> Vector:
 @routine
 def asinh(value: Vector) -> Vector:
     size = with_sign(value, 1.0)
-    return with_sign(_log(size + sqrt(multiply_add(size, size, 1.0))), value)
+    return with_sign(log(size + sqrt(multiply_add(size, size, 1.0))), value)
 
 
 @routine
-def _log(positive: Vector) -> Vector:
+def log(positive: Vector) -> Vector:
     """By the series for log(m) = 2 atanh((m - 1) / (m + 1)), on the mantissa."""
     ratio = (mantissa(positive) - 1.0) / (mantissa(positive) + 1.0)
     square = ratio * ratio

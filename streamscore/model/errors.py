@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from streamscore.model.absent import DONORS, GUESSES, borrow
 from streamscore.model.compiled import routine
 from streamscore.model.curves import asinh
-from streamscore.model.inputs import scaled
+from streamscore.model.inputs import MEMO, MEMO_WORDS, scale_of, scaled
 from streamscore.model.layout import COLUMN, COLUMN_WORDS, NETWORK, Header
-from streamscore.model.matrix import Matrix, copy, dot, fill, row_of
+from streamscore.model.matrix import Matrix, copy, fill, row_of
 from streamscore.model.network import (
     Design,
     Signals,
@@ -22,13 +22,24 @@ from streamscore.model.network import (
     signal_floats,
     signals_at,
 )
-from streamscore.model.simd import LANES, Pointer, load, multiply_add, padded, record_at, store
+from streamscore.model.simd import (
+    LANES,
+    Pointer,
+    load,
+    multiply_add,
+    padded,
+    record_at,
+    spread,
+    store,
+    total,
+)
 
-BLOCK = 16
-"""The most events that go through a network together."""
+BLOCK = LANES
+"""The most events that go through a network together. Their errors fill one vector."""
 
-VERDICT = np.dtype([("error", "f8"), ("cluster", "i8")])
-_VERDICT_WORDS = VERDICT.itemsize // 4
+_CLUSTER = np.dtype([("number", "i4")])
+FIXED_FLOATS = 2 * BLOCK + DONORS
+"""The memory that a desk takes whatever its rows."""
 
 
 class Desk(NamedTuple):
@@ -36,35 +47,44 @@ class Desk(NamedTuple):
 
     signals: Signals
     present: Matrix
-    misses: Matrix
-    """Input less output, times the feature's emphasis. 0 where it is absent."""
     best_outputs: Matrix
-    best_misses: Matrix
-    verdicts: Matrix
+    errors: Pointer
+    clusters: Pointer
+    donor_gaps: Pointer
+    memos: Pointer
+    """One for each numeric feature of each row. They outlast a network."""
 
 
 def desk_floats(widths: Widths) -> int:
-    """The memory that a desk takes for each row."""
-    return signal_floats(widths) + 4 * padded(widths[0]) + _VERDICT_WORDS + DONORS
+    """The memory that a desk takes for each row, beside its memos."""
+    return signal_floats(widths) + 2 * padded(widths[0])
 
 
 @routine
 def judge(
-    network: Pointer, numbers: NDArray[np.float64], events: NDArray[np.int64], scratch: Pointer
+    network: Pointer,
+    numbers: NDArray[np.float64],
+    events: NDArray[np.int64],
+    memory: Pointer,
+    memos: Pointer,
 ) -> Desk:
-    """Run the rows `events` of `numbers` through a network. `verdict_of` reads the results."""
+    """Run the rows `events` of `numbers` through a network."""
     header, rows = record_at(network, NETWORK), len(events)
     widths = (header.features, header.encoder, header.middle, header.decoder, header.features)
     design = Design(
         widths, header.levels, header.sigmoid_output != 0, header.code_centre, header.code_gain
     )
     layers = layers_at(network + header.layers, widths, 1)
-    desk = _desk_at(scratch, widths, rows)
+    desk = _desk_at(memory, memos, widths, rows)
     complete = _read_inputs(network, numbers, events, desk)
+    if header.squashed:
+        _squash(network, desk.signals.inputs, rows)
+    if not complete:
+        _guess_first(network, desk, rows)
+    store(desk.errors, math.inf)
     # A complete row among incomplete ones only repeats its result.
     for _ in range(1 if complete else GUESSES):
         forward(design, layers, desk.signals, rows, header.sharpness)
-        _measure_misses(network, desk, rows)
         _keep_improvements(network, design, desk, rows)
         if not complete:
             _guess_again(desk, header.features, rows)
@@ -72,8 +92,8 @@ def judge(
 
 
 @routine
-def verdict_of(desk: Desk, row: int) -> Header:
-    return record_at(row_of(desk.verdicts, row), VERDICT)
+def cluster_at(desk: Desk, row: int) -> Header:
+    return record_at(desk.clusters + row, _CLUSTER)
 
 
 @routine
@@ -82,76 +102,74 @@ def column_of(network: Pointer, feature: int) -> Header:
 
 
 @routine
-def _desk_at(start: Pointer, widths: Widths, rows: int) -> Desk:
-    rest, width = start + rows * signal_floats(widths), padded(widths[0])
-    return Desk(
-        signals_at(start, widths, rows),
-        Matrix(rest, width),
-        Matrix(rest + rows * width, width),
-        Matrix(rest + 2 * rows * width, width),
-        Matrix(rest + 3 * rows * width, width),
-        Matrix(rest + 4 * rows * width, _VERDICT_WORDS),
-    )
+def _desk_at(start: Pointer, memos: Pointer, widths: Widths, rows: int) -> Desk:
+    present = Matrix(start + FIXED_FLOATS, padded(widths[0]))
+    best_outputs = Matrix(row_of(present, rows), present.stride)
+    signals = signals_at(row_of(best_outputs, rows), widths, rows)
+    return Desk(signals, present, best_outputs, start, start + BLOCK, start + 2 * BLOCK, memos)
 
 
 @routine
 def _read_inputs(
     network: Pointer, numbers: NDArray[np.float64], events: NDArray[np.int64], desk: Desk
 ) -> bool:
-    """Scale the events' numbers and guess the absent ones. Returns whether none was absent."""
-    header, rows, inputs = record_at(network, NETWORK), len(events), desk.signals.inputs
+    """Scale the events' numbers. Returns whether none was absent."""
+    rows, inputs = len(events), desk.signals.inputs
     fill(inputs.start, rows * inputs.stride, 0.0)
-    fill(desk.present.start, rows * inputs.stride, 0.0)
+    fill(desk.present.start, rows * inputs.stride, 1.0)  # The padding has no emphasis.
     complete = True
-    for row in range(rows):
-        verdict_of(desk, row).error = math.inf
-        values = numbers[events[row]]
-        for feature in range(header.features):
-            column = column_of(network, feature)
-            value = values[np.uint32(column.source)]
+    for feature in range(record_at(network, NETWORK).features):
+        column = column_of(network, feature)
+        source, scale = np.uint32(column.source), scale_of(column)
+        memos = desk.memos + source * rows * MEMO_WORDS
+        for row in range(rows):
+            value = numbers[np.uint64(events[row]), source]
             if math.isnan(value):
+                row_of(desk.present, row)[feature] = 0.0
                 complete = False
             else:
-                row_of(inputs, row)[feature] = scaled(value, column)
-                row_of(desk.present, row)[feature] = 1.0
-    if header.squashed:
-        for row in range(rows):
-            _squash(row_of(inputs, row), network + header.shifts, header)
-    if not complete:
-        donors, gaps = Matrix(network + header.donors, DONORS), row_of(desk.verdicts, rows)
-        for row in range(rows):
-            borrow(row_of(inputs, row), row_of(desk.present, row), header.features, donors, gaps)
+                memo = record_at(memos + row * MEMO_WORDS, MEMO)
+                row_of(inputs, row)[feature] = scaled(value, scale, memo)
     return complete
 
 
 @routine
-def _squash(inputs: Pointer, shifts: Pointer, header: Header) -> None:
+def _squash(network: Pointer, inputs: Matrix, rows: int) -> None:
+    header = record_at(network, NETWORK)
+    gain = spread(header.squash_gain)
     for at in range(0, header.features, LANES):
-        bent = asinh(load(inputs + at))
-        store(inputs + at, multiply_add(bent, header.squash_gain, load(shifts + at)))
-
-
-@routine
-def _measure_misses(network: Pointer, desk: Desk, rows: int) -> None:
-    emphases = network + record_at(network, NETWORK).emphases
-    for row in range(rows):
-        inputs, outputs = row_of(desk.signals.inputs, row), row_of(desk.signals.outputs, row)
-        for at in range(0, desk.present.stride, LANES):
-            miss = (load(inputs + at) - load(outputs + at)) * load(row_of(desk.present, row) + at)
-            store(row_of(desk.misses, row) + at, miss * load(emphases + at))
+        shifts = load(network + header.shifts + at)
+        for row in range(rows):
+            bent = asinh(load(row_of(inputs, row) + at))
+            store(row_of(inputs, row) + at, multiply_add(bent, gain, shifts))
 
 
 @routine
 def _keep_improvements(network: Pointer, design: Design, desk: Desk, rows: int) -> None:
     header, width = record_at(network, NETWORK), desk.present.stride
+    emphases, share, floor = network + header.emphases, 1 / header.features, header.floor
     for row in range(rows):
-        misses, verdict = row_of(desk.misses, row), verdict_of(desk, row)
-        error = dot(misses, misses, width) / header.features + header.floor
-        cluster = cluster_of(design, row_of(desk.signals.code, row)) if header.clustered else 0
-        if error < verdict.error:
-            verdict.error, verdict.cluster = error, cluster
-            copy(misses, row_of(desk.best_misses, row), width)
-            copy(row_of(desk.signals.outputs, row), row_of(desk.best_outputs, row), width)
+        inputs, outputs = row_of(desk.signals.inputs, row), row_of(desk.signals.outputs, row)
+        squares = spread(0.0)
+        for at in range(0, width, LANES):
+            miss = (load(inputs + at) - load(outputs + at)) * load(row_of(desk.present, row) + at)
+            miss = miss * load(emphases + at)
+            squares = multiply_add(miss, miss, squares)
+        error = np.float32(total(squares) * share + floor)
+        if error < desk.errors[row]:
+            desk.errors[row] = error
+            copy(outputs, row_of(desk.best_outputs, row), width)
+            if header.clustered:
+                cluster_at(desk, row).number = cluster_of(design, row_of(desk.signals.code, row))
+
+
+@routine
+def _guess_first(network: Pointer, desk: Desk, rows: int) -> None:
+    header = record_at(network, NETWORK)
+    donors = Matrix(network + header.donors, DONORS)
+    for row in range(rows):
+        inputs, present = row_of(desk.signals.inputs, row), row_of(desk.present, row)
+        borrow(inputs, present, header.features, donors, desk.donor_gaps)
 
 
 @routine

@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from streamscore.model.blocks import Positions, block_end, model_at, scratch_floats, scratch_in
 from streamscore.model.compiled import compiled, routine
-from streamscore.model.errors import Desk, column_of, judge, verdict_of
+from streamscore.model.errors import Desk, column_of, judge
 from streamscore.model.inputs import unscaled
-from streamscore.model.kernel import Codes, Positions, Reals, block_end, model_at, scratch_floats
 from streamscore.model.layout import CATEGORICAL, MODEL, NETWORK, Words
 from streamscore.model.matrix import row_of
-from streamscore.model.rows import ABSENT, Rows
-from streamscore.model.simd import Pointer, address, aligned, record_at
+from streamscore.model.rows import ABSENT, Codes, Reals, Rows
+from streamscore.model.simd import Pointer, record_at
 from streamscore.model.surprise import (
     NO_PARTNER,
     Finding,
@@ -55,40 +55,47 @@ def _tally_blocks(
     rows: Rows,
     slots: Codes,
     order: Positions,
-    scratch: NDArray[np.float32],
+    memory: NDArray[np.float32],
     tally: Tally,
 ) -> None:
-    memory, first = aligned(address(scratch)), 0
+    scratch, first = scratch_in(memory, words, len(order)), 0
     while first < len(order):
         events = order[first : block_end(order, slots, first)]
         model = model_at(words, slots[events[0]])
         network = model + record_at(model, MODEL).networks
         for _ in range(record_at(model, MODEL).network_count):
-            desk = judge(network, rows.numbers, events, memory)
+            desk = judge(network, rows.numbers, events, scratch.work, scratch.memos)
             for row in range(len(events)):
                 _tally_network(network, desk, row, tally, events[row])
             network += record_at(network, NETWORK).size
         for row in range(len(events)):
-            _tally_categoricals(model, rows, memory, tally, events[row])
+            _tally_categoricals(model, rows, scratch.work, tally, events[row])
         first += len(events)
 
 
 @routine
 def _tally_network(network: Pointer, desk: Desk, row: int, tally: Tally, event: int) -> None:
     header = record_at(network, NETWORK)
-    misses, outputs = row_of(desk.best_misses, row), row_of(desk.best_outputs, row)
-    tally.log_errors[event] += header.weight * math.log(verdict_of(desk, row).error)
+    outputs = row_of(desk.best_outputs, row)
+    tally.log_errors[event] += header.weight * math.log(desk.errors[row])
     squares = 1e-300
     for feature in range(header.features):
-        squares += np.float64(misses[feature]) ** 2
+        squares += _squared_miss(network, desk, row, feature)
     for feature in range(header.features):
         column, output = column_of(network, feature), outputs[feature] * 1.0
         if header.squashed:
             output = math.sinh((output - network[header.shifts + feature]) / header.squash_gain)
-        share = np.float64(misses[feature]) ** 2 / squares
+        share = _squared_miss(network, desk, row, feature) / squares
         tally.blame[event, column.source] += header.weight * share
         tally.expected[event, column.source] += header.weight * unscaled(output, column)
         tally.weights[event, column.source] += header.weight
+
+
+@routine
+def _squared_miss(network: Pointer, desk: Desk, row: int, feature: int) -> float:
+    miss = row_of(desk.signals.inputs, row)[feature] - row_of(desk.best_outputs, row)[feature]
+    emphasis = network[record_at(network, NETWORK).emphases + feature]
+    return float(np.float64(miss * emphasis * row_of(desk.present, row)[feature]) ** 2)
 
 
 @routine

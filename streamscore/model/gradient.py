@@ -43,7 +43,6 @@ class Bench(NamedTuple):
 
 def bench_memory(widths: Widths) -> Floats:
     transposed_layer = (max(widths) + 1) * padded(max(widths[1:4]))
-    transposed_layer = max(transposed_layer, (max(widths[1:4]) + 1) * padded(max(widths)))
     return zeros(2 * BATCH * signal_floats(widths) + transposed_layer + LANES)
 
 
@@ -119,8 +118,9 @@ def _pass_back(
     transposed = Matrix(spare, earlier.stride)
     fill(spare, (units + 1) * transposed.stride, 0.0)
     for source in range(fan_in):
+        weights, column = row_of(layer, source), spare + source
         for unit in range(units):
-            row_of(transposed, unit)[source] = row_of(layer, source)[unit]
+            column[unit * transposed.stride] = weights[unit]
     nothing = Matrix(row_of(transposed, units), 0)
     multiply(blame, 1, transposed, nothing, earlier, (rows, units, fan_in))
 

@@ -6,15 +6,31 @@ import numpy as np
 from numba.np.numpy_support import carray
 from numpy.typing import NDArray
 
+from streamscore.model.blocks import (
+    Positions,
+    Scratch,
+    block_end,
+    check_rows,
+    model_at,
+    order_by_slot,
+    scratch_floats,
+    scratch_in,
+)
 from streamscore.model.compiled import compiled, routine
-from streamscore.model.errors import BLOCK, judge, verdict_of
-from streamscore.model.layout import CATEGORICAL, MODEL, NETWORK, STACK, START, START_WORDS, Words
-from streamscore.model.simd import LANES, Pointer, address, aligned, local, record_at
+from streamscore.model.curves import log
+from streamscore.model.errors import cluster_at, judge
+from streamscore.model.layout import CATEGORICAL, MODEL, NETWORK, Words
+from streamscore.model.rows import Codes, Reals
+from streamscore.model.simd import (
+    Pointer,
+    load,
+    local,
+    multiply_add,
+    record_at,
+    spread,
+    store,
+)
 from streamscore.model.surprise import error_for, examine, find_levels
-
-Reals = NDArray[np.float64]
-Codes = NDArray[np.int32]
-Positions = NDArray[np.int64]
 
 
 @compiled
@@ -25,12 +41,7 @@ def score_rows(
     order = order_by_slot(words, numbers, categories, slots)
     factors, clusters = np.empty(len(slots), np.float64), np.empty(len(slots), np.int32)
     scratch = np.empty(scratch_floats(words, len(slots)), np.float32)
-    first = 0
-    while first < len(order):
-        events = order[first : block_end(order, slots, first)]
-        model = model_at(words, slots[events[0]])
-        _score_block(model, numbers, categories, events, scratch, factors, clusters)
-        first += len(events)
+    _score_in_order(words, numbers, categories, slots, order, scratch, factors, clusters)
     return factors, clusters
 
 
@@ -38,95 +49,61 @@ def score_rows(
 def score_event(words: Words, numbers: Reals, categories: Codes, slot: int) -> tuple[float, int]:
     """The outlier factor and cluster of one event, whose arrays have one dimension."""
     row, codes = numbers.reshape(1, len(numbers)), categories.reshape(1, len(categories))
-    _check(words, row, codes, carray(local(np.int32(slot)), 1))
-    events, factors = carray(local(0), 1), carray(local(0.0), 1)
-    clusters = carray(local(np.int32(0)), 1)
+    slots, order = carray(local(np.int32(slot)), 1), carray(local(0), 1)
+    check_rows(words, row, codes, slots)
+    factors, clusters = carray(local(0.0), 1), carray(local(np.int32(0)), 1)
     scratch = np.empty(scratch_floats(words, 1), np.float32)
-    _score_block(model_at(words, slot), row, codes, events, scratch, factors, clusters)
+    _score_in_order(words, row, codes, slots, order, scratch, factors, clusters)
     return factors[0], clusters[0]
 
 
-@compiled
-def order_by_slot(words: Words, numbers: Reals, categories: Codes, slots: Codes) -> Positions:
-    """The rows, with those of one model together, so that its weights are fetched once."""
-    _check(words, numbers, categories, slots)
-    order = np.empty(len(slots), np.int64)
-    if len(slots) == 1:
-        order[0] = 0
-        return order
-    starts = np.zeros(record_at(address(words), STACK).model_count + 1, np.int64)
-    for row in range(len(slots)):
-        starts[slots[row] + 1] += 1
-    for slot in range(1, len(starts)):
-        starts[slot] += starts[slot - 1]
-    for row in range(len(slots)):
-        order[starts[slots[row]]] = row
-        starts[slots[row]] += 1
-    return order
-
-
 @routine
-def _check(words: Words, numbers: Reals, categories: Codes, slots: Codes) -> None:
-    """Past this point nothing checks its bounds."""
-    stack = record_at(address(words), STACK)
-    if numbers.shape[1] != stack.numeric_count or categories.shape[1] != stack.categorical_count:
-        raise ValueError("The rows don't have the features that the models were fitted on.")
-    if len(numbers) != len(slots) or len(categories) != len(slots):
-        raise ValueError("There must be one slot for each row.")
-    for row in range(len(slots)):
-        if not 0 <= slots[row] < stack.model_count:
-            raise ValueError("A slot holds no model.")
-
-
-@routine
-def scratch_floats(words: Words, rows: int) -> int:
-    stack = record_at(address(words), STACK)
-    return int(min(rows, BLOCK) * stack.scratch + stack.categorical_count + LANES)
-
-
-@routine
-def block_end(order: Positions, slots: Codes, first: int) -> int:
-    """Where the rows from `first` on stop sharing a model, or fill a block."""
-    end, limit = first + 1, min(first + BLOCK, len(order))
-    while end < limit and slots[order[end]] == slots[order[first]]:
-        end += 1
-    return end
-
-
-@routine
-def model_at(words: Words, slot: int) -> Pointer:
-    start = address(words)
-    stack = record_at(start, STACK)
-    return start + stack.models + record_at(start + stack.starts + slot * START_WORDS, START).model
-
-
-@routine
-def _score_block(
-    model: Pointer,
+def _score_in_order(
+    words: Words,
     numbers: Reals,
     categories: Codes,
-    events: Positions,
-    scratch: NDArray[np.float32],
+    slots: Codes,
+    order: Positions,
+    memory: NDArray[np.float32],
     factors: Reals,
     clusters: Codes,
 ) -> None:
-    header, memory = record_at(model, MODEL), aligned(address(scratch))
-    for row in range(len(events)):
-        factors[events[row]], clusters[events[row]] = 0.0, 0
-    network = model + header.networks
-    for index in range(header.network_count):
-        desk = judge(network, numbers, events, memory)
-        for row in range(len(events)):
-            verdict = verdict_of(desk, row)
-            factors[events[row]] += record_at(network, NETWORK).weight * math.log(verdict.error)
-            if index == 0:
-                clusters[events[row]] = verdict.cluster
-        network += record_at(network, NETWORK).size
-    for row in range(len(events)):
-        event = events[row]
-        factors[event] = math.exp(factors[event])
+    scratch, first = scratch_in(memory, words, len(order)), 0
+    while first < len(order):
+        events = order[first : block_end(order, slots, first)]
+        model = model_at(words, slots[events[0]])
+        _score_numbers(model, numbers, events, scratch, factors, clusters)
         if categories.shape[1]:
-            factors[event] += _categorical_error(model, numbers[event], categories[event], memory)
+            for event in events:
+                codes = categories[event]
+                factors[event] += _categorical_error(model, numbers[event], codes, scratch.work)
+        first += len(events)
+
+
+@routine
+def _score_numbers(
+    model: Pointer,
+    numbers: Reals,
+    events: Positions,
+    scratch: Scratch,
+    factors: Reals,
+    clusters: Codes,
+) -> None:
+    """The weighted geometric mean of the networks' errors, and the first network's cluster."""
+    for event in events:
+        clusters[event] = 0
+    network, logarithms = model + record_at(model, MODEL).networks, spread(0.0)
+    for _ in range(record_at(model, MODEL).network_count):
+        header = record_at(network, NETWORK)
+        desk = judge(network, numbers, events, scratch.work, scratch.memos)
+        logarithms = multiply_add(log(load(desk.errors)), header.weight, logarithms)
+        if header.clustered:
+            for row in range(len(events)):
+                clusters[events[row]] = cluster_at(desk, row).number
+        network += header.size
+    store(scratch.work, logarithms)
+    for row in range(len(events)):
+        factors[events[row]] = math.exp(np.float64(scratch.work[row]))
 
 
 @routine

@@ -3,7 +3,17 @@
 from typing import NamedTuple
 
 from streamscore.model.compiled import routine
-from streamscore.model.simd import LANES, Pointer, Vector, load, multiply_add, spread, store, total
+from streamscore.model.simd import (
+    LANES,
+    WIDE_REGISTERS,
+    Pointer,
+    Vector,
+    load,
+    multiply_add,
+    spread,
+    store,
+    total,
+)
 
 _Four = tuple[Vector, Vector, Vector, Vector]
 
@@ -60,11 +70,17 @@ def _one_row(left: Pointer, step: int, right: Matrix, inner: int) -> Vector:
 def _four_rows(left: Matrix, step: int, right: Matrix, inner: int) -> _Four:
     zero = spread(0.0)
     even = odd = (zero, zero, zero, zero)
-    for pair in range(inner >> 1):
-        even = _add_terms(even, left, step, right, 2 * pair)
-        odd = _add_terms(odd, left, step, right, 2 * pair + 1)
-    if inner & 1:
-        even = _add_terms(even, left, step, right, inner - 1)
+    if WIDE_REGISTERS:
+        for pair in range(inner >> 1):
+            even = _add_terms(even, left, step, right, 2 * pair)
+            odd = _add_terms(odd, left, step, right, 2 * pair + 1)
+        if inner & 1:
+            even = _add_terms(even, left, step, right, inner - 1)
+    else:  # The same sums, four at a time.
+        for term in range(0, inner, 2):
+            even = _add_terms(even, left, step, right, term)
+        for term in range(1, inner, 2):
+            odd = _add_terms(odd, left, step, right, term)
     return even[0] + odd[0], even[1] + odd[1], even[2] + odd[2], even[3] + odd[3]
 
 

@@ -5,6 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+Reals = NDArray[np.float64]
+Codes = NDArray[np.int32]
+
 UNSEEN = -1
 """The code of a categorical value that is not in the vocabulary."""
 ABSENT = -2
@@ -12,13 +15,13 @@ ABSENT = -2
 
 
 class Rows(NamedTuple):
-    numbers: NDArray[np.float64]
+    numbers: Reals
     """Rows by numeric features. NaN where absent."""
-    categories: NDArray[np.int32]
+    categories: Codes
     """Rows by categorical features: a vocabulary code from 0, `UNSEEN` or `ABSENT`."""
 
     @classmethod
-    def of_numbers(cls, numbers: NDArray[np.float64]) -> "Rows":
+    def of_numbers(cls, numbers: Reals) -> "Rows":
         return cls(numbers, np.empty((len(numbers), 0), np.int32))
 
     def take(self, rows: NDArray[np.integer] | NDArray[np.bool_] | slice) -> "Rows":

@@ -12,13 +12,19 @@ from typing import Any, TypeAlias
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, codegen, config
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import intrinsic, lower_builtin, lower_cast, models, register_model
 
 from streamscore.model.compiled import routine
 
 LANES = 16
+
+_CHOSEN_FEATURES: str | None = vars(config)["CPU_FEATURES"]
+WIDE_REGISTERS = "+avx512f" in (
+    codegen.get_host_cpu_features() if _CHOSEN_FEATURES is None else _CHOSEN_FEATURES
+)
+"""Whether a vector fits one register. If not, eight running sums would spill."""
 
 Vector: TypeAlias = Any
 Pointer: TypeAlias = Any
@@ -99,6 +105,12 @@ def multiply_add(builder: Any, left: Any, right: Any, addend: Any) -> Any:
 def clamp(builder: Any, vector: Any, low: Any, high: Any) -> Any:
     raised = builder.select(builder.fcmp_ordered(">", vector, low), vector, low)
     return builder.select(builder.fcmp_ordered("<", raised, high), raised, high)
+
+
+@_instruction(_binary)
+def is_less(builder: Any, left: Any, right: Any) -> Any:
+    """1 or 0 in each lane."""
+    return builder.uitofp(builder.fcmp_ordered("<", left, right), _FLOATS)
 
 
 @_instruction(_pointer(_pointer, types.intp), operator.add, operator.iadd)

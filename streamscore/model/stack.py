@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from streamscore.errors import UserError
 from streamscore.model.absent import DONORS
+from streamscore.model.blocks import order_by_slot
 from streamscore.model.explaining import Explanation, Tally, tally_rows
-from streamscore.model.kernel import Codes, Reals, order_by_slot, score_rows
+from streamscore.model.kernel import score_rows
 from streamscore.model.layout import (
     CATEGORICAL,
     COLUMN,
@@ -24,7 +25,7 @@ from streamscore.model.layout import (
     pack,
     read,
 )
-from streamscore.model.rows import ABSENT, Rows
+from streamscore.model.rows import ABSENT, Codes, Reals, Rows
 
 _HEADERS = (STACK, MODEL, NETWORK, COLUMN, CATEGORICAL, VALUE, TABLE)
 _LAYOUT = zlib.crc32(repr([DONORS, *(header.descr for header in _HEADERS)]).encode())

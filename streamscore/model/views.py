@@ -6,11 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from streamscore.model.inputs import scale_all
+from streamscore.model.inputs import MEMO, scale_all
 from streamscore.model.layout import COLUMN
 from streamscore.model.recipe import Scaling
-
-Reals = NDArray[np.float64]
+from streamscore.model.rows import Reals
 
 _LARGEST = 1e100
 _FENCE = 30
@@ -30,6 +29,7 @@ class History:
         self.low, self.high = self.central(0.0)
         # Rounding noise is not variation.
         self.constant = self.high - self.low <= np.maximum(4e-15 * np.abs(self.median), 1e-100)
+        self.fenced, self.skewed = self._fenced(), self._skewed()
 
     def central(self, tail: float) -> tuple[Reals, Reals]:
         """The values between which all lie but a share `tail` at each end."""
@@ -37,11 +37,20 @@ class History:
         features = np.arange(len(self.sources))
         return self._sorted[skipped, features], self._sorted[self._last - skipped, features]
 
-    def fenced(self) -> Reals:
+    def _fenced(self) -> Reals:
         """The values with wild ones pulled in, so that one sentinel can't flatten a feature."""
         low, high = self.central(0.005)
         reach = np.where(high > low, _FENCE * (high - low), np.inf)
         return self.values.clip(low - reach, high + reach)
+
+    def _skewed(self) -> NDArray[np.bool_]:
+        """Sizes and counts with a long tail. Judged without the extremes, which may be attacks."""
+        low, high = self.central(0.01)
+        clipped = self.values.clip(low, high) - self.median
+        centre, deviation = _moments(clipped)
+        standard = (clipped - centre) / np.where(deviation > 0, deviation, 1)
+        skew = np.nanmean(standard * standard * standard, axis=0)
+        return np.asarray((low >= 0) & (high > 20) & (skew > 3))
 
 
 @dataclass(frozen=True)
@@ -62,15 +71,14 @@ class Squash(NamedTuple):
 def view_of(history: History, scaling: Scaling) -> View:
     if scaling.divisor == "unit":
         return _unit_view(history, scaling.logged)
-    values = history.fenced()
-    logged = _skewed(history) if scaling.logged else np.zeros_like(history.constant)
-    bent = _bend(values, history, logged)
+    logged = history.skewed if scaling.logged else np.zeros_like(history.constant)
+    bent = _bend(history.fenced, history, logged)
     ends = _bend(np.array(history.central(0.05)), history, logged)
     centre = np.nanmean(bent.clip(*ends), axis=0)
     deviation, span = np.nanstd(bent, axis=0), np.nanmax(bent, axis=0) - np.nanmin(bent, axis=0)
     scale = span if scaling.divisor == "range" else np.sqrt(deviation * span)
     scale = scale * _typical(deviation / np.where(scale > 0, scale, 1), history)
-    view = _view(history, values, logged, centre, scale)
+    view = _view(history, history.fenced, logged, centre, scale)
     return _squashed(view, history) if scaling.squashed else view
 
 
@@ -101,7 +109,7 @@ def _view(
     least_change = np.clip(1e-6 * np.abs(history.median), 1e-9, 1e-3)
     least_change = np.maximum(least_change, 1e-14 * np.abs(history.median))
     columns = np.zeros(len(history.sources), COLUMN)
-    columns["source"] = np.arange(len(columns))
+    columns["source"] = history.sources
     columns["logged"] = logged | constant
     columns["origin"] = np.select([constant, logged], [history.median, 0], history.median + centre)
     columns["gain"] = np.select([constant, logged], [1 / least_change, 1], gain)
@@ -109,9 +117,8 @@ def _view(
     columns["low"], columns["high"] = np.where(
         constant, history.median, [history.low, history.high]
     )
-    inputs = np.empty(values.shape)
-    scale_all(np.ascontiguousarray(values), columns, inputs)
-    columns["source"] = history.sources
+    inputs = values.copy(order="C")
+    scale_all(inputs, columns, np.zeros(1, MEMO))
     return View(columns, inputs)
 
 
@@ -120,16 +127,6 @@ def _squashed(view: View, history: History) -> View:
     centre, deviation = _moments(inputs)
     gain = 1 / _typical(deviation, history)
     return View(view.columns, (inputs - centre) * gain, Squash(gain, -centre * gain))
-
-
-def _skewed(history: History) -> NDArray[np.bool_]:
-    """Sizes and counts with a long tail. Judged without the extremes, which may be attacks."""
-    low, high = history.central(0.01)
-    clipped = history.values.clip(low, high) - history.median
-    centre, deviation = _moments(clipped)
-    standard = (clipped - centre) / np.where(deviation > 0, deviation, 1)
-    skew = np.nanmean(standard * standard * standard, axis=0)
-    return np.asarray((low >= 0) & (high > 20) & (skew > 3))
 
 
 def _moments(values: Reals) -> tuple[Reals, Reals]:

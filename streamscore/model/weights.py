@@ -1,5 +1,6 @@
 """A network's weights while it is being trained."""
 
+import math
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -25,7 +26,7 @@ _CHUNK = 32
 
 def zeros(*shape: int) -> Floats:
     """An array that starts a cache line, so that no vector straddles two."""
-    size = int(np.prod(shape))
+    size = math.prod(shape)
     memory = np.zeros(size + LANES, np.float32)
     start = -(memory.ctypes.data // 4) % LANES
     return memory[start : start + size].reshape(shape)

@@ -1,7 +1,10 @@
 import os
+import platform
 import shutil
 import subprocess
 import sys
+
+import pytest
 
 import streamscore.model.compiled
 
@@ -38,3 +41,12 @@ def test_the_cache_is_used_until_a_callee_in_another_file_changes(tmp_path):
 
     assert [ask(1), ask(1), ask(2)] == [["1", "0"], ["1", "1"], ["2", "0"]]
     assert not list(package.rglob("*.nbi"))
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="names an x86 processor")
+def test_a_processor_with_narrow_registers_gives_the_same_results(tmp_path):
+    narrow = {"NUMBA_CPU_NAME": "x86-64-v2", "NUMBA_CPU_FEATURES": ""}
+    environment = os.environ | narrow | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    tests = ["tests/model/test_network.py", "tests/bundle/test_frozen_formats.py"]
+    subprocess.run([sys.executable, "-m", "pytest", "-q", *tests], env=environment, check=True)

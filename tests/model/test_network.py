@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 
 from streamscore.config.model import ModelSettings
+from streamscore.model.adam import train_with_adam
 from streamscore.model.descent import descend, error_and_gradient
 from streamscore.model.fitting import examples_of, fit_recipes, train_network
+from streamscore.model.gradient import BATCH
 from streamscore.model.network import Design
 from streamscore.model.presets import recipes_for
-from streamscore.model.recipe import Descent
+from streamscore.model.recipe import Adam, Descent
 from streamscore.model.stack import ModelStack
 from streamscore.model.views import History, View, view_of
 from streamscore.model.weights import Network
@@ -91,23 +93,60 @@ def test_descent_raises_its_rate_after_a_fall_until_the_limit(max_rate, second_r
     assert np.array_equal(trained.weights, by_hand.weights)
 
 
-@pytest.mark.parametrize("log", [False, True])
-def test_the_kernel_gives_the_papers_outlier_factor_and_cluster(log):
-    numbers = np.exp(correlated(300, noise=0.5))
-    settings = {"preset": "paper", "log": log, "iterations": 50, "hidden": (40, 3, 21)}
-    (recipe,) = recipes_for(ModelSettings(**settings), len(numbers))
-    rows = examples_of(view_of(History(numbers), recipe.view))
-    network = train_network(rows, 3, recipe, np.random.default_rng([0, 0]))
-    bent = np.log(numbers + 1) if log else numbers
+def test_descent_lowers_its_rate_after_an_undone_step():
+    rows = examples(np.random.default_rng(0).random((50, 3)))
+    trained, by_hand = (Network.random(DESIGNS[0], np.random.default_rng(0)) for _ in range(2))
+    descend(trained, rows, Descent(2, 2.0**14, 0.02, 1.005, 2.0**-20, 0.01), 4.0)
+    by_hand.weights[:] -= 2.0**-6 * error_and_gradient(by_hand, rows, 4.0)[1]
+    assert np.array_equal(trained.weights, by_hand.weights)
+
+
+@pytest.mark.parametrize("trim", [0.0, 0.4])
+def test_adams_first_step_goes_down_the_slope_of_the_rows_that_fit_best(trim):
+    inputs = np.random.default_rng(0).normal(size=(500, 19))
+    trained, start = (Network.random(DESIGNS[1], np.random.default_rng(0)) for _ in range(2))
+    plan = Adam(steps=1, noise=0.0, trim=trim, decay=0.0, first_sharpness=4.0)
+    train_with_adam(trained, examples(inputs), plan, 4.0, np.random.default_rng(1))
+
+    batch = inputs[np.random.default_rng(1).integers(500, size=BATCH, dtype=np.int32)]
+    errors = np.sum((by_the_formulas(start.design, start.layers(), batch, 4.0)[0] - batch) ** 2, 1)
+    best = batch[errors <= np.quantile(errors, 1 - trim, method="inverted_cdf")]
+    slopes = error_and_gradient(start, examples(best), 4.0)[1]
+    clear = np.abs(slopes) > 1e-5
+    assert clear.sum() > 400
+    moves = (trained.weights - start.weights)[clear]
+    np.testing.assert_allclose(moves, -plan.rate * np.sign(slopes[clear]), rtol=0.01)
+
+
+@pytest.mark.parametrize(
+    ("features", "settings"),
+    [
+        (3, {"hidden": (35, 3, 35)}),
+        (3, {"hidden": (40, 3, 21), "log": True}),
+        (1, {"hidden": (1, 1, 1)}),
+        (16, {"hidden": (16, 2, 32), "levels": 9, "sharpness": 30}),
+        (33, {"hidden": (17, 19, 5), "levels": 2, "output": "linear"}),
+    ],
+)
+def test_the_kernel_gives_the_papers_outlier_factor_and_cluster(features, settings):
+    numbers = np.exp(correlated(300, features, noise=0.5))
+    settings = settings | {"preset": "paper", "iterations": 50}
+    bent = np.log(numbers + 1) if settings.get("log") else numbers
     inputs = (bent - bent.min(axis=0)) / np.ptp(bent, axis=0)
-    outputs, clusters = network.reconstruct(examples(inputs).values, 100.0)
+    (recipe,) = recipes_for(ModelSettings(**settings), len(numbers))
+    layers = train_network(
+        examples(inputs), features, recipe, np.random.default_rng([0, 0])
+    ).layers()
+    levels = settings.get("levels", 4)
+    published = Design(None, levels, "output" not in settings, code_centre=0, code_gain=1)
+    outputs, digits = by_the_formulas(published, layers, inputs, settings.get("sharpness", 100))
 
     stack, slots = Fitted(numbers, **settings).stack, np.zeros(300, np.int32)
-    factors, found = stack.score(rows_of(numbers), slots)
-    np.testing.assert_allclose(factors, np.mean((outputs[:, :3] - inputs) ** 2, axis=1), rtol=1e-3)
-    assert found.tolist() == clusters.tolist()
-    digits = by_the_formulas(network.design, network.layers(), inputs, 100.0)[1]
-    assert stack.codes(found, slots) == digits.tolist()
+    factors, clusters = stack.score(rows_of(numbers), slots)
+    errors = np.mean((outputs - inputs) ** 2, axis=1)
+    np.testing.assert_allclose(factors, errors, rtol=1e-3, atol=1e-6)
+    assert clusters.tolist() == [int("".join(map(str, row)), levels) for row in digits]
+    assert stack.codes(clusters, slots) == digits.tolist()
 
 
 @pytest.mark.parametrize(

@@ -26,6 +26,11 @@ def test_one_key_can_leave_the_papers_method():
     )
 
 
+def test_one_key_can_return_to_random_sampling():
+    config = model(sampling="nth", every=100, keys={"a": {"sampling": "random"}})
+    assert (config.for_key("a").every, config.for_key("b").every) == (None, 100)
+
+
 @pytest.mark.parametrize("networks", [1, 4, 16])
 def test_networks_sets_how_many_are_trained(networks):
     assert len(recipes_for(model(networks=networks).for_key(None), 6000)) == networks

@@ -4,8 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from streamscore.config.model import ModelSettings
 from streamscore.errors import UserError
+from streamscore.model.fitting import fit_recipes
 from streamscore.model.kernel import score_event
+from streamscore.model.presets import recipes_for
+from streamscore.model.recipe import Scaling
 from streamscore.model.rows import ABSENT
 from streamscore.model.stack import ModelStack
 from tests.model.helpers import Fitted, correlated, rows_of
@@ -56,6 +60,21 @@ def test_any_floats_give_a_finite_score_and_shares_that_sum_to_one(stack, batch)
     assert np.all(np.isfinite(factors) & (factors > 0))
     assert np.all(shares >= 0)
     np.testing.assert_allclose(shares.sum(axis=1), 1)
+
+
+def test_networks_that_share_logarithms_score_as_they_do_apart():
+    sizes = 100 * np.exp(2 * correlated(300, features=5, noise=0.5))
+    sizes[:, 4] = 7
+    later = rows_of(np.r_[sizes, sizes[::-1] + 1])
+    plain = recipes_for(ModelSettings(preset="paper", iterations=5), 300)[0]
+    logged = plain._replace(view=Scaling("range", logged=True))
+    unheard = logged._replace(weight=0.0)
+
+    def factors(*recipes):
+        stack = ModelStack.of([fit_recipes(rows_of(sizes), recipes, 0)])
+        return stack.score(later, np.zeros(600, np.int32))[0]
+
+    assert np.array_equal(factors(unheard, logged), factors(plain._replace(weight=0.0), logged))
 
 
 def test_a_stack_scores_the_same_after_saving(stack, tmp_path):
