@@ -5,7 +5,7 @@ and notes in `problems` the rows that hold a bad value, which it leaves absent.
 """
 
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from math import nan
 from typing import Any, TypeAlias
@@ -44,7 +44,8 @@ def numbers(column: Column, problems: Problems) -> Floats:
     try:
         return floats(column)
     except struct.error:
-        parsed = map(float, map(NUMBER_WORDS.get, column, column))
+        translated: Iterator[Any] = map(NUMBER_WORDS.get, column, column)
+        parsed = map(float, translated)
         return floats(collect(parsed, lambda row, _: _read(as_number, column, row, problems)))
 
 

@@ -84,7 +84,7 @@ def _read_decimal(unscaled: bytes, schema: Any, _reader_schema: Any) -> Decimal:
     return Decimal(f"{int.from_bytes(unscaled, 'big', signed=True)}e{-schema.get('scale', 0)}")
 
 
-for _readers in (fastavro.read.LOGICAL_READERS, _read_py.LOGICAL_READERS):
+for _readers in (fastavro.read.LOGICAL_READERS, _read_py.LOGICAL_READERS):  # type: ignore[attr-defined]
     _readers[f"bytes-{_DECIMAL}"] = _readers[f"fixed-{_DECIMAL}"] = _read_decimal
 
 

@@ -75,7 +75,7 @@ class Registry:
             try:
                 if (schema := request()).schema_str:
                     return schema
-                self._client.clear_caches()
+                self._client.clear_caches()  # type: ignore[no-untyped-call]
                 problem = "answered with no schema"
             except Exception as error:
                 if self._means_not_found(error):

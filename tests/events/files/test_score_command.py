@@ -77,10 +77,8 @@ def test_a_command_reads_nanoseconds_and_far_times_without_loading_pandas(models
     pq.write_table(pa.table(columns), path := tmp_path / "events.parquet")
     tracing = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
     done = streamscore("score", path, "-m", models, "--format", "jsonl", env=tracing)
-    scored, meant = (
-        json.loads(done.stdout),
-        Scorer(generated_bundle()).score([attack(bytes_in=1.5)]),
-    )
+    scored = json.loads(done.stdout)
+    meant = Scorer(generated_bundle()).score([attack(bytes_in=1.5)])
     assert scored["outlier_factor"] == meant.outlier_factor[0]
     assert scored["spans"] == [{"at": "1970-01-01T00:00:00.000001"}]
     assert scored["expires"] == "(out of range)"
