@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from streamscore.curation.classes import Floats, Indices, Mask
 from streamscore.errors import UserError
 from streamscore.events.batch import Coded
+from streamscore.events.loops import recode
 
 Value = TypeVar("Value")
 Texts = Coded[str | None]
@@ -44,14 +45,12 @@ class Features:
 
 def joined(parts: Sequence[Coded[Value]]) -> Coded[Value]:
     """One column from its parts, with one code for each value."""
-    code_of: dict[Value, int] = {}
-    codes = [
-        np.array([code_of.setdefault(value, len(code_of)) for value in part.values], np.int32)[
-            part.codes
-        ]
-        for part in parts
-    ]
-    return Coded(np.concatenate(codes), list(code_of))
+    values: list[Value] = []
+    codes = []
+    for part in parts:
+        codes.append(part.codes + len(values))
+        values += part.values
+    return recode(np.concatenate(codes), values)
 
 
 def as_array(texts: Texts) -> NDArray[np.object_]:

@@ -92,10 +92,11 @@ class Curation:
         """Train on `rows`, by default the selection: a tiny network, or a copy of `classifier`."""
         if self.table.label is None:
             raise UserError("A classifier needs classes to learn. Curate with a label.")
+        rows = self.selected if rows is None else np.asarray(rows)
+        if rows.dtype != bool or rows.shape != self.classes.shape:
+            raise UserError("`rows` is a mask: True or False for each row of the data.")
         seed = self.config.model.seed
-        chosen = np.flatnonzero(
-            (self.selected if rows is None else rows) & (self.classes != NO_CLASS)
-        )
+        chosen = np.flatnonzero(rows & (self.classes != NO_CLASS))
         limit = self.config.curation.training_rows
         chosen = sample(self.classes, chosen, limit, np.random.default_rng(seed))
         learned, targets = np.unique(self.classes[chosen], return_inverse=True)

@@ -42,7 +42,10 @@ def _add_differences(
 
 
 def _share_of_range(column: Floats) -> Floats:
-    halved = column / 2  # The range of the halves can't overflow.
+    """An infinite value lies at an end of the range of the others."""
+    finite = column[np.isfinite(column)]
+    ends = (finite.min(), finite.max()) if len(finite) else (-1, 1)
+    halved = column.clip(*ends) / 2  # The range of the halves can't overflow.
     above_lowest = halved - np.fmin.reduce(halved)
     shares: Floats = above_lowest / (np.fmax.reduce(above_lowest) or 1.0)
     return shares

@@ -53,6 +53,14 @@ def test_the_rows_least_like_their_class_are_its_outliers():
     assert np.flatnonzero(curate(data, method="similarity").outlier).tolist() == [1, 2, 41, 42]
 
 
+def test_an_infinite_value_counts_as_the_largest_and_spoils_no_other_row():
+    data = blobs({"a": 20, "b": 20})
+    data["x"][0] = data["x"].max()
+    expected = curate(data, method="similarity").typicality
+    data["x"][0] = np.inf
+    assert curate(data, method="similarity").typicality == pytest.approx(expected)
+
+
 def test_agreement_is_the_rank_correlation_within_a_class():
     curation = curate(blobs({"a": 50, "b": 50}, gap=2))
     ranks = [

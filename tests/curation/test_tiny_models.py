@@ -38,6 +38,11 @@ def test_rows_of_one_class_make_no_classifier(curation):
         curation.compact_classifier(rows=np.arange(600) < 200)
 
 
+def test_positions_are_not_taken_for_a_mask(curation):
+    with pytest.raises(UserError, match="is a mask"):
+        curation.compact_classifier(rows=np.arange(600))
+
+
 def test_gaps_are_filled_from_the_other_features_and_values_stay():
     random = np.random.default_rng(0)
     size = random.uniform(1, 10, 400)
