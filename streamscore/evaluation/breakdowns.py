@@ -73,7 +73,8 @@ def by_key(run: Run, labels: Labels | None) -> list[KeyRow]:
 
 
 def rank_histogram(run: Run) -> list[int]:
-    return np.histogram(run.scores.rank[run.scored], RANK_BINS, (0, 1))[0].tolist()
+    counts: list[int] = np.histogram(run.scores.rank[run.scored], RANK_BINS, (0, 1))[0].tolist()
+    return counts
 
 
 def by_threshold(run: Run, labels: Labels | None) -> list[AtThreshold]:
@@ -109,4 +110,5 @@ def _clusters(run: Run, labels: Labels | None, route: int) -> list[Cluster]:
 
 
 def _counts(codes: NDArray[np.integer], rows: Mask, size: int) -> list[int]:
-    return np.bincount(codes[rows], minlength=size).tolist()
+    counts: list[int] = np.bincount(codes[rows], minlength=size).tolist()
+    return counts
