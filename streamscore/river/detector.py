@@ -115,9 +115,11 @@ class ReplicatorDetector(base.AnomalyDetector):
 
     def accept_shift(self, key: str | None = None) -> None:
         """Learn a shift as the new normal now: that of one key in `shifts`, or all of them."""
-        for learner in self._engine.learners():
-            if key is None or key == learner.name:
-                learner.accept_shift()
+        learners = [each for each in self._engine.learners() if key in (None, each.name)]
+        if key is not None and not learners:
+            raise UserError(f"No key is named {key!r}. `shifts` gives the names.")
+        for learner in learners:
+            learner.accept_shift()
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_format": FORMAT}
@@ -131,8 +133,8 @@ class ReplicatorDetector(base.AnomalyDetector):
         self.__dict__.update(state)
 
     def _online(self) -> Online:
-        if self.window < _LEAST_WINDOW:
-            raise UserError(f"`window` must be at least {_LEAST_WINDOW} events.")
+        if not isinstance(self.window, int | np.integer) or self.window < _LEAST_WINDOW:
+            raise UserError(f"`window` must be a whole number of events, at least {_LEAST_WINDOW}.")
         if not 0.9 <= self.threshold < 1:
             raise UserError("`threshold` is a rank: at least 0.9, and below 1.")
         if self.accept_shift_after is not None and self.accept_shift_after < 1:

@@ -12,7 +12,7 @@ from streamscore.config.events import EventsConfig
 from streamscore.events.batch import Cause
 from streamscore.events.dicts import DictReader, Event, RefusedError, Row
 from streamscore.events.fields import field_name, parse_field
-from streamscore.events.values import BadValueError, as_number
+from streamscore.events.values import BadValueError, as_number, as_time
 
 MAX_INFERRED = 2000
 _MAX_DEPTH = 8
@@ -63,7 +63,7 @@ class InferredFields:
             self._plain = self._plain and all(path in event for path in paths)
             self._reader = self._new_reader()
         self._known.update(name for name in event if str(name) in self._known)
-        self._known.update(name for name in event if isinstance(event[name], list | date))
+        self._known.update(name for name in event if _is_skipped(event[name]))
 
     def read(self, event: Event) -> Row | None:
         """Nobody vouched for these fields, so a value of another kind counts as absent."""
@@ -105,4 +105,17 @@ def _kind_of(value: object) -> type | None:
     try:
         return None if isnan(as_number(value)) else float
     except BadValueError:
-        return str if isinstance(value, str) else float
+        if not isinstance(value, str):
+            return float
+        return None if _is_time(value) else str
+
+
+def _is_skipped(value: object) -> bool:
+    return isinstance(value, list | date) or (isinstance(value, str) and _is_time(value))
+
+
+def _is_time(text: str) -> bool:
+    try:
+        return not isnan(as_time(text))
+    except BadValueError:
+        return False

@@ -17,7 +17,8 @@ _REVIEW_EVENTS = 100
 """Events are judged in batches, so learning one costs no second scoring call."""
 _TRUSTED_AFTER = 300
 """A model of fewer events knows too little to say what should not be learned."""
-_GROWTH = 0.5
+_EARLY_GROWTH, _LATER_GROWTH = 0.5, 1.0
+"""By how much the events learned must grow before the next fit."""
 _DRIFT_RANK, _DRIFT_SHARE, _DRIFT_REVIEWS = 0.9, 0.2, 5
 _LEAST_KEPT = 1500
 _NOTABLE_SHIFT = 2000
@@ -36,11 +37,13 @@ class Policy:
 class Learner:
     def __init__(self, name: str, policy: Policy, first_fit: int) -> None:
         self.snapshot: Snapshot | None = None
-        self.gate = Gate(policy.threshold, policy.window)
+        self.gate = Gate(policy.threshold, policy.window // _REVIEW_EVENTS)
         self.name, self._policy = name, policy
         self._unreviewed: list[Row] = []
         self._review_at = first_fit
         self._fitted = EMPTY
+        self._learned = 0
+        """How many events have ever entered the window."""
         self._since_fit: list[Table] = []
         self._high_shares: deque[float] = deque(maxlen=_DRIFT_REVIEWS)
         """For the latest reviews since the fit, the share that ranked high without alerting."""
@@ -52,7 +55,7 @@ class Learner:
 
     def accept_shift(self) -> None:
         if self.gate.shift_length:
-            self._since_fit.append(self.gate.release())
+            self._since_fit += self.gate.release()
             self._refit()
 
     def _review(self) -> None:
@@ -64,6 +67,7 @@ class Learner:
             log.warning(
                 "%r: learning the shift of the last %d events as normal", self.name, patience
             )
+            self.gate.drop_bursts()
             self.accept_shift()
         elif self._is_drifting():
             # Old events would hold the model back.
@@ -71,7 +75,7 @@ class Learner:
             self._refit()
         elif self._is_stale():
             self._refit()
-        self._review_at = min(_REVIEW_EVENTS, int(len(self._fitted) * _GROWTH))
+        self._review_at = min(_REVIEW_EVENTS, int(len(self._fitted) * _EARLY_GROWTH))
 
     def _screened(self, events: Table) -> list[Table]:
         assert self.snapshot is not None
@@ -88,12 +92,13 @@ class Learner:
         return len(self._high_shares) == _DRIFT_REVIEWS and fmean(self._high_shares) > _DRIFT_SHARE
 
     def _is_stale(self) -> bool:
-        full = len(self._fitted) >= self._policy.window
-        due = self._policy.window if full else int(len(self._fitted) * _GROWTH)
+        growth = _EARLY_GROWTH if self._learned < _TRUSTED_AFTER else _LATER_GROWTH
+        due = min(int(self._learned * growth), self._policy.window)
         return sum(map(len, self._since_fit)) >= due
 
     def _refit(self) -> None:
         self._fitted = joined([self._fitted, *self._since_fit])[-self._policy.window :]
+        self._learned += sum(map(len, self._since_fit))
         self._since_fit.clear()
         self._high_shares.clear()
         table = self._fitted.without_clocks() if self._policy.skips_clocks else self._fitted

@@ -23,8 +23,9 @@ from streamscore.river.verdict import Verdict
 from streamscore.scoring.reasons import REASONS
 
 _MOST_FITTED_ROWS = 1000
-_EFFORT = 0.25
+_EFFORT = 0.12
 """The share of offline training's steps. Fits are frequent, and the stream waits for each."""
+_NEGLIGIBLE_SHARE = 1e-9
 _NO_CODES = np.empty(0, np.int32)
 
 
@@ -83,7 +84,7 @@ class Snapshot:
         observed = [*row[1][: self._width], *row[2]]
         reasons = map(Reason, names, observed, [*numbers[0].tolist(), *usual], shares[0].tolist())
         leading = sorted(reasons, key=lambda reason: -reason.share)[:REASONS]
-        return tuple(reason for reason in leading if reason.share > 0)
+        return tuple(reason for reason in leading if reason.share > _NEGLIGIBLE_SHARE)
 
     def _rows(self, table: Table) -> Rows:
         codes = np.empty((len(table), len(self._vocabularies)), np.int32)

@@ -32,16 +32,33 @@ class Table:
         return Table(self.numbers[rows], self.categories[rows])
 
     def without_clocks(self) -> "Table":
-        """Blank the numbers that only ever rise, since each of their values is a new extreme."""
-        quarters = [np.sort(quarter, axis=0) for quarter in np.array_split(self.numbers, 4)]
-        stragglers = len(self) // 400
-        steps = [
-            later[stragglers] > earlier[-1 - stragglers] for earlier, later in pairwise(quarters)
-        ]
-        rising = np.all(steps, axis=0)
-        if rising.all() and not self.categories.size:
+        """Blank the fields that keep moving on, since each of their values would look new."""
+        rising, renewed = _rising(self.numbers), _renewed(self.categories)
+        if rising.all() and renewed.all():
             return self
-        return Table(np.where(rising, np.nan, self.numbers), self.categories)
+        categories = self.categories.copy()
+        categories[:, renewed] = None
+        return Table(np.where(rising, np.nan, self.numbers), categories)
+
+
+def _rising(numbers: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """The columns in which each quarter lies above the one before."""
+    quarters = [np.sort(quarter, axis=0) for quarter in np.array_split(numbers, 4)]
+    stragglers = len(numbers) // 400
+    steps = [later[stragglers] > earlier[-1 - stragglers] for earlier, later in pairwise(quarters)]
+    return np.asarray(np.all(steps, axis=0))
+
+
+def _renewed(categories: NDArray[np.object_]) -> NDArray[np.bool_]:
+    """The columns in which most of each quarter has values that the one before lacks."""
+
+    def is_renewed(column: NDArray[np.object_]) -> bool:
+        return all(
+            sum(map(set(earlier).__contains__, later)) < len(later) / 2
+            for earlier, later in pairwise(np.array_split(column, 4))
+        )
+
+    return np.fromiter(map(is_renewed, categories.T), np.bool_)
 
 
 EMPTY = Table(np.empty((0, 0)), np.empty((0, 0), object))

@@ -78,6 +78,7 @@ def test_frames_give_what_their_rows_give(frame):
     ("settings", "message"),
     [
         ({"window": 5}, "window"),
+        ({"window": 1e3}, "whole number"),
         ({"threshold": 99.9}, "rank"),
         ({"networks": 0}, "networks"),
         ({"accept_shift_after": 0}, "None for never"),

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from streamscore.errors import UserError
 from streamscore.river import ReplicatorDetector
 from tests.river.traffic import alert_share, events, run
 
@@ -62,9 +63,28 @@ def test_a_shift_that_outlasts_the_patience_is_logged_and_learned(caplog):
     assert "as normal" in caplog.text
 
 
+def test_a_shift_that_keeps_coming_back_is_learned_in_the_end():
+    detector = trained(accept_shift_after=4000)
+    laps = [events(1500, lap, shift=100) + events(1500, lap) for lap in range(1, 5)]
+    shares = [alert_share(run(detector, lap)[:1500]) for lap in laps]
+    assert shares[0] == 1
+    assert shares[-1] < 0.01
+
+
+def test_a_burst_within_a_thin_shift_is_not_learned_along_with_it():
+    detector, stream = trained(accept_shift_after=3000), events(4000, seed=1)
+    stream[::20] = events(200, seed=2, shift=100)
+    stream[2000:2500] = events(500, seed=3, shift=1000)
+    run(detector, stream)
+    assert alert_share(detector.score_many(events(100, seed=4, shift=100))) < 0.1
+    assert alert_share(detector.score_many(events(100, seed=4, shift=1000))) == 1
+
+
 def test_a_shift_is_learned_when_the_user_accepts_it():
     detector = trained(accept_shift_after=None)
     assert alert_share(run(detector, events(12_000, seed=1, shift=100))) > 0.99
+    with pytest.raises(UserError, match="No key is named 'al'"):
+        detector.accept_shift("al")
     detector.accept_shift()
     assert alert_share(run(detector, events(500, seed=2, shift=100))) < 0.01
 
@@ -83,11 +103,11 @@ def test_each_key_is_judged_by_its_own_events_and_a_new_key_by_the_pool():
 
 def test_memory_stays_bounded_under_endless_keys_and_values():
     detector, sizes = ReplicatorDetector(key="id", window=500, max_keys=3, networks=1), []
-    for lap in range(4):
-        stream = enumerate(events(2000, seed=lap), 2000 * lap + 10_000)
+    for lap in range(80):  # Short laps, to catch the buffers at their fullest.
+        stream = enumerate(events(100, seed=lap), 100 * lap + 10_000)
         run(detector, (event | {"id": count, "text": f"x{count}"} for count, event in stream))
         sizes.append(len(pickle.dumps(detector)))
-    assert max(sizes) < 1.3 * sizes[0]
+    assert max(sizes) < 1.1 * max(sizes[:20])
 
 
 def test_nested_numbers_and_texts_are_inferred_and_named_in_reasons():
@@ -116,6 +136,16 @@ def test_a_timestamp_or_serial_number_is_not_taken_for_a_feature():
     stream = [event | {"at": 1.7e9 + row // 3, "id": row} for row, event in enumerate(events(2000))]
     assert np.mean(run(detector, stream)[300:]) == pytest.approx(0.5, abs=0.06)
     assert detector.score_one(USUAL | {"at": 2e9, "id": 1e6}) == detector.score_one(USUAL)
+
+
+@pytest.mark.parametrize(
+    "text", [lambda row: f"2024-01-0{1 + row // 1500}", lambda row: f"session {row // 20}"]
+)
+def test_a_text_that_keeps_moving_on_is_not_taken_for_a_category(text):
+    detector = ReplicatorDetector()
+    stream = [event | {"text": text(row)} for row, event in enumerate(events(2000))]
+    assert alert_share(run(detector, stream)[300:]) < 0.01
+    assert {reason.feature for reason in detector.explain_one(stream[-1]).reasons} == set(USUAL)
 
 
 def test_named_features_are_the_only_ones_read():
