@@ -48,6 +48,11 @@ class Box:
         return np.isfinite(self.low) | np.isfinite(self.high)
 
     @property
+    def distances(self) -> Floats:
+        """From 0 to each range. Negative where the range holds 0."""
+        return np.maximum(self.low, -self.high)
+
+    @property
     def with_shell(self) -> "Box":
         return Box(self.low - _SHELL, self.high + _SHELL)
 
@@ -83,7 +88,7 @@ def find_groups(numbers: Floats, factors: Floats, largest_share: float) -> list[
         if _stands_apart(box, suspects, sizes) and _stands_apart(box, points, sizes):
             box = _simplified(box, points, sizes)
             members = box.holds(points)
-            if _is_remote(box, points, factors) and not _is_tail_of_a_spike(box, points, rest):
+            if _is_remote(box, points, factors) and not _is_tail(box, points, rest):
                 groups.append(_in_units(box, centre, spread))
                 points, factors, rest = points[~members], factors[~members], rest[~members]
     return [group for group in groups if group.holds(numbers).sum() >= least]
@@ -139,21 +144,24 @@ def _stands_apart(box: Box, points: Floats, sizes: _Sizes) -> bool:
 def _is_remote(box: Box, points: Floats, factors: Floats) -> bool:
     """Lumpy data has many isolated lumps. An incident also lies far out, or outscores the rest."""
     members, in_range = box.holds(points), (~box.misses(points)).sum(axis=0)
-    far = (box.low > _FAR) | (box.high < -_FAR)
-    if (far & (in_range <= _COMPANY * members.sum())).any():
+    if ((box.distances > _FAR) & (in_range <= _COMPANY * members.sum())).any():
         return True
     tight = ((box.high - box.low)[box.bounded] < _WIDE).all()
     bar = np.quantile(factors[~members], 0.999) * (1 if tight else _OUTSCORING)
     return bool(np.median(factors[members]) > bar)
 
 
-def _is_tail_of_a_spike(box: Box, points: Floats, numbers: Floats) -> bool:
-    """A feature that is mostly one value, such as 0, stands apart whenever it is any other."""
-    excludes_centre = (box.low > 0) | (box.high < 0)
-    mostly_tied = (points == 0).mean(axis=0) > 0.5
+def _is_tail(box: Box, points: Floats, numbers: Floats) -> bool:
+    """Whether all that sets a box apart is the whole tail of a narrow feature.
+
+    One that is mostly a single value, such as 0, stands apart whenever it is any other.
+    """
     # Seen from a stand-in such as 999 for "never", all the real values look alike.
     widths = np.fmax(box.high - box.low, np.ptp(np.arcsinh(numbers[box.holds(points)]), axis=0))
-    return bool((mostly_tied & (widths > _WIDE))[excludes_centre].all())
+    mostly_tied = (points == 0).mean(axis=0) > 0.5
+    tails = (widths > _WIDE) & (mostly_tied | (box.high - box.low > 2 * box.distances))
+    telling = box.distances > (_FAR if box.distances.max() > _FAR else 0)
+    return bool(tails[telling].all())
 
 
 def _simplified(box: Box, points: Floats, sizes: _Sizes) -> Box:

@@ -99,7 +99,8 @@ def test_kdd_http_attacks_alert_after_training_on_half(http, shuffled, least_cau
 def test_the_many_lumps_of_monthly_figures_are_not_incidents():
     calls = pd.read_csv(public_data("bank_marketing.csv.gz"))
     features = calls.select_dtypes("number").columns.drop("label")
-    assert not streamscore.train(calls, features=features).manifest.groups
+    for history in (calls, calls[calls["label"] == 0]):
+        assert not streamscore.train(history, features=features).manifest.groups
 
 
 def test_the_real_values_beside_a_stand_in_for_never_are_not_an_incident():
