@@ -20,6 +20,7 @@ _NEAR_CHANCE, _GROSS = 8e-4, 30
 _LEAST_NEAR_SLOPE, _LEAST_FAR_SLOPE = 0.05, 0.25
 """Far out the tail is heavy whatever the history shows, since one event there pages someone."""
 _SMOOTHED_ROWS, _GUIDING_ROWS, _LEAST_ROWS_TO_SMOOTH = 40, 300, 5_000
+_CHANCE_TIES = 4
 _TIE_MARGIN = 1 + 1e-4
 """Rounding must not lift a repeat of a common event above all of its ties."""
 
@@ -39,10 +40,11 @@ def fit_curve(held_out: NDArray[np.float64]) -> NDArray[np.float64]:
 def _smoothed(ordered: NDArray[np.float64]) -> NDArray[np.float64]:
     """Move the highest scores, within their sampling error, to the trend of some hundreds.
 
-    That halves the keys whose rate misses by chance. The very highest few, and ties, stay.
+    That halves the keys whose rate misses by chance. The top four, and discrete scores, stay.
     """
     falling = ordered[::-1].copy()
-    if len(ordered) < _LEAST_ROWS_TO_SMOOTH or not np.diff(falling[:_GUIDING_ROWS]).all():
+    _, ties = np.unique(falling[:_GUIDING_ROWS], return_counts=True)
+    if len(ordered) < _LEAST_ROWS_TO_SMOOTH or ties.max() > _CHANCE_TIES:
         return ordered
     guides, moved = np.arange(4, _GUIDING_ROWS), np.arange(5, _SMOOTHED_ROWS)
     trend = np.polyfit(np.log(guides), np.log(falling[guides - 1]), 2, w=guides**-0.25)
