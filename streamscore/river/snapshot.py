@@ -11,11 +11,11 @@ from streamscore.events.dicts import Row
 from streamscore.model.calibration import fit_curve, rank_on, ranks_on
 from streamscore.model.compiled import compiled
 from streamscore.model.fitting import fit_recipes
-from streamscore.model.kernel import Codes, Reals, score_event
+from streamscore.model.kernel import score_event
 from streamscore.model.layout import Words
 from streamscore.model.presets import recipes_for
 from streamscore.model.recipe import Adam, Recipe
-from streamscore.model.rows import ABSENT, UNSEEN, Rows
+from streamscore.model.rows import ABSENT, UNSEEN, Codes, Reals, Rows
 from streamscore.model.stack import ModelStack
 from streamscore.river.fields import InferredFields, NamedFields
 from streamscore.river.table import Table
