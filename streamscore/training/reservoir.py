@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from streamscore.events.lots import own_generator
+
 MEMORY_BYTES = 160 * 2**20
 ROWS_PER_KEY = 100_000
 _LOT_BITS = 44
@@ -43,7 +45,7 @@ class Reservoir:
         self._held = 0
         self._thin_at = min(2 * ROWS_PER_KEY, self.capacity)
         self._cutoffs = np.empty(0, np.int64)
-        self._random = np.random.default_rng(seed)
+        self._random = own_generator(seed)
         self.seen = np.empty(0, np.int64)
         """How many rows each key has offered."""
 

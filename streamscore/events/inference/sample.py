@@ -12,6 +12,7 @@ from streamscore.events.inference.profile import leaves
 from streamscore.events.inputs.delimited import DelimitedPiece
 from streamscore.events.inputs.documents import UNREAD
 from streamscore.events.inputs.piece import Piece
+from streamscore.events.lots import own_generator
 
 SAMPLE_ROWS = 10_000
 _FEWEST_ROWS = 500
@@ -29,7 +30,7 @@ class Sample(NamedTuple):
 
 def draw_sample(pieces: Iterable[Piece]) -> Sample:
     """Each row draws a seeded lot, and the lowest lots stay."""
-    random = np.random.default_rng(0)
+    random = own_generator(0)
     kept: dict[int, tuple[float, Event]] = {}
     size, total, piece = SAMPLE_ROWS, 0, None
     exceptions = _Exceptions()
