@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
-from functools import partial
+from functools import cache, partial
 from hashlib import blake2b
 from itertools import repeat
 from typing import Any
@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from streamscore.alerts.privacy import may_carry
 from streamscore.alerts.record import Alert, Reason, Source
 from streamscore.alerts.traffic import TrafficCounter
-from streamscore.events.batch import Batch, Coded, Value
+from streamscore.events.batch import Batch, Coded, Key, Value
 from streamscore.events.loops import expand
 from streamscore.kafka.records import Record
 from streamscore.scoring.reasons import Explanation
@@ -57,9 +57,7 @@ class AlertMaker:
         rows = np.flatnonzero(scores.alert)
         listed = rows.tolist()
         records = list(map(record_at, listed))
-        stated = [np.nan] * len(rows) if batch.times is None else batch.times[rows].tolist()
-        times = list(map(_event_time, stated, records))
-        start = _event_time(np.nan if batch.times is None else batch.times[0], record_at(0))
+        start, *times = _event_times(batch, [0, *listed], [record_at(0), *records])
         traffic = self._traffic.count(batch.keys, scores.alert, start, times)
         if not listed:
             return []
@@ -69,7 +67,7 @@ class AlertMaker:
         columns: dict[str, Iterable[Any]] = {
             "id": map(partial(record_id, self._group), records),
             "time": map(datetime.fromtimestamp, times, repeat(UTC)),
-            "key": map(dict, map(zip, repeat(self._key_fields), _at(batch.keys, rows))),
+            "key": map(cache(self._named), _at(batch.keys, rows)),
             "rank": scores.rank[rows].tolist(),
             "threshold": scores.threshold[rows].tolist(),
             "outlier_factor": scores.outlier_factor[rows].tolist(),
@@ -80,12 +78,15 @@ class AlertMaker:
             "bundle": repeat(self._scorer.bundle.version),
             "missing": self._missing(explained),
             "known_group": _at(scores.known_group, rows),
-            "reasons": self._reasons(explained),
+            "reasons": self._reasons(explained, np.isinf(scores.rows.numbers[rows]).any()),
             "traffic": traffic,
             "source": [Source(record.topic, record.partition, record.offset) for record in records],
             "event": map(event_at, listed),
         }
         return list(map(Alert, *(columns[field] for field in Alert.__struct_fields__)))
+
+    def _named(self, key: Key) -> dict[str, str | None]:
+        return dict(zip(self._key_fields, key, strict=True))
 
     def _missing(self, explained: Explanation) -> list[tuple[str, ...]]:
         missing: list[tuple[str, ...]] = [()] * len(explained.missing)
@@ -93,14 +94,14 @@ class AlertMaker:
             missing[row] = tuple(self._features[explained.missing[row]])
         return missing
 
-    def _reasons(self, explained: Explanation) -> Iterator[tuple[Reason, ...]]:
+    def _reasons(self, explained: Explanation, infinite: np.bool_) -> Iterator[tuple[Reason, ...]]:
         observed, expected = explained.observed.copy(), explained.expected.copy()
         # A reconstruction lies close to the value, so it is withheld along with it.
         withheld = self._withheld[explained.feature]
         observed[withheld] = expected[withheld] = None
-        # JSON has no infinity, and null would read as absent.
-        observed[observed == math.inf] = sys.float_info.max
-        observed[observed == -math.inf] = -sys.float_info.max
+        if infinite:  # JSON has no infinity, and null would read as absent.
+            observed[observed == math.inf] = sys.float_info.max
+            observed[observed == -math.inf] = -sys.float_info.max
         columns = (self._features[explained.feature], observed, expected, explained.share)
         reasons = map(Reason, *(column.ravel().tolist() for column in columns))
         return zip(*[reasons] * explained.feature.shape[1], strict=True)
@@ -110,9 +111,12 @@ def _at(column: Coded[Value], rows: NDArray[np.intp]) -> list[Value]:
     return expand(Coded(column.codes[rows], column.values))
 
 
-def _event_time(stated: float, record: Record) -> float:
+def _event_times(batch: Batch, rows: list[int], records: list[Record]) -> list[float]:
     """The first time that a calendar can hold: the event's own, its record's, or the present."""
-    if _EARLIEST <= stated <= _LATEST:
-        return stated
-    stamped = record.timestamp_ms / 1000
-    return stamped if 0 <= stamped <= _LATEST else time.time()
+    stated = np.nan if batch.times is None else batch.times[rows]
+    stamped = np.array([record.timestamp_ms for record in records]) / 1000
+    stamped[(stamped < 0) | (stamped > _LATEST)] = time.time()
+    times: list[float] = np.where(
+        (stated >= _EARLIEST) & (stated <= _LATEST), stated, stamped
+    ).tolist()
+    return times

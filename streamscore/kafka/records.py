@@ -38,8 +38,10 @@ class Outgoing(msgspec.Struct, frozen=True, gc=False):
     @property
     def size(self) -> int:
         """The bytes that count towards a limit on a message's size."""
-        headers = sum(len(name.encode()) + len(value or b"") + 10 for name, value in self.headers)
-        return len(self.key or b"") + len(self.value or b"") + headers
+        size = len(self.key or b"") + len(self.value or b"") + 10 * len(self.headers)
+        for name, value in self.headers:
+            size += len(name.encode()) + len(value or b"")
+        return size
 
 
 class Checkpoint(msgspec.Struct, frozen=True):
