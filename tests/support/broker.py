@@ -161,6 +161,8 @@ class Broker:
         return [number for number, partition in known.items() if partition.leader >= 0]
 
     def is_in_sync(self):
+        for node in self.nodes:
+            assert node.process.poll() is None, f"node {node.number} died:\n{node.log()[-3000:]}"
         topics = self._metadata().topics.values()
         partitions = [each for topic in topics for each in topic.partitions.values()]
         return all(len(each.isrs) == len(self.nodes) for each in partitions)

@@ -11,6 +11,10 @@ import numpy as np
 from confluent_kafka import OFFSET_BEGINNING, TopicPartition
 
 import streamscore
+from streamscore.alerts.traffic import TrafficCounter
+from streamscore.config.kafka import KafkaConfig
+from streamscore.config.root import Config
+from streamscore.stream.pipeline import build_pipeline
 from tests.support.waiting import eventually
 
 SIZES = {"normal": 100, "alerts": 1e9, "dead_letters": "unreadable"}
@@ -19,7 +23,10 @@ OUTPUTS = ("alerts", "dead_letters")
 
 def save_ledger_model(folder):
     history = {"size": np.random.default_rng(0).normal(100, 10, 3000)}
-    streamscore.train(history, features=["size"], seed=0).save(folder)
+    bundle = streamscore.train(history, features=["size"], seed=0)
+    bundle.save(folder)
+    # With a cold cache, every worker would compile the same code at once, and starve the brokers.
+    build_pipeline(bundle, Config(kafka=KafkaConfig()), TrafficCounter(), lambda: True)
 
 
 def outcome(number):

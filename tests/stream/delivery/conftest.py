@@ -9,6 +9,16 @@ from tests.support.workers import open_trial
 PARTITIONS = 6
 
 
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.slow)
+
+
+def by_default(*modes):
+    """Leave the other modes, which the default run covers elsewhere, to the slow suite."""
+    marked = [mode if mode in modes else slow(mode) for mode in MODES]
+    return pytest.mark.parametrize("mode", marked, indirect=True)
+
+
 @pytest.fixture(params=MODES)
 def mode(request):
     return MODES[request.param]

@@ -84,7 +84,7 @@ def test_losing_each_leader_and_coordinator_in_turn_loses_nothing(three_brokers,
             for trial in trials:
                 wait_for_every_partition(trial)
             node.start()
-            eventually(three_brokers.is_in_sync, "the replicas to catch up")
+            eventually(three_brokers.is_in_sync, "the replicas to catch up", seconds=300)
         # With two nodes gone there are too few replicas to accept a write.
         for node in three_brokers.nodes[:2]:
             node.kill()

@@ -1,6 +1,6 @@
 """Awkward topics and rejected output, through real `serve` processes."""
 
-from tests.stream.delivery.conftest import PARTITIONS
+from tests.stream.delivery.conftest import PARTITIONS, by_default
 from tests.support.ledger import SIZES
 from tests.support.waiting import eventually
 
@@ -24,6 +24,7 @@ def test_transactions_codecs_odd_headers_and_added_partitions_lose_nothing(broke
     wait_for_no_lag(worker, PARTITIONS + 2)
 
 
+@by_default("librdkafka", "kafka-python")
 def test_compacted_input_loses_nothing(broker, new_trial, mode):
     trial = new_trial(broker, mode)
     events = trial.topics["events"]
@@ -36,6 +37,7 @@ def test_compacted_input_loses_nothing(broker, new_trial, mode):
     wait_for_no_lag(worker, PARTITIONS)
 
 
+@by_default("exactly-once")
 def test_a_rejected_produce_is_made_smaller_and_blocks_nothing(broker, new_trial, mode):
     trial = new_trial(broker, mode)
     with trial.flowing():
@@ -51,6 +53,7 @@ def test_a_rejected_produce_is_made_smaller_and_blocks_nothing(broker, new_trial
     assert "Messages are now kept under 5000 bytes" in worker.log()
 
 
+@by_default("librdkafka")
 def test_a_worker_stops_rather_than_drop_a_dead_letter(broker, new_trial, mode):
     trial = new_trial(broker, mode)
     dead_letters = trial.topics["dead_letters"]

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from tests.stream.delivery.conftest import PARTITIONS
+from tests.stream.delivery.conftest import PARTITIONS, by_default, slow
 from tests.support.deliveries import MODES, QUICK, REBALANCING
 from tests.support.faults import STAGES, Fault
 from tests.support.waiting import eventually
@@ -14,10 +14,12 @@ from tests.support.waiting import eventually
 # A restarted worker takes its predecessor's place at once.
 STATIC = QUICK | {"group.instance.id": "worker-0"}
 GROUPS = [
-    (mode, rebalancing)
-    for mode in MODES
-    for rebalancing in REBALANCING
-    if (mode, rebalancing) != ("kafka-python", "kip-848")
+    *(("exactly-once", rebalancing) for rebalancing in REBALANCING),
+    ("librdkafka", "eager"),
+    ("kafka-python", "cooperative"),
+    slow("librdkafka", "cooperative"),
+    slow("librdkafka", "kip-848"),
+    slow("kafka-python", "eager"),
 ]
 
 
@@ -39,6 +41,7 @@ def test_sigkill_at_each_stage_loses_nothing(broker, new_trial, mode):
     assert transactional or repeats > 0  # the kills did fall between a write and its commit
 
 
+@by_default("librdkafka")
 def test_the_ledger_catches_a_commit_made_before_the_flush(broker, new_trial, mode):
     trial = new_trial(broker, mode, STATIC)
     with trial.flowing():
@@ -48,6 +51,7 @@ def test_the_ledger_catches_a_commit_made_before_the_flush(broker, new_trial, mo
         trial.check()
 
 
+@by_default("kafka-python", "exactly-once")
 def test_sigkill_at_random_loses_nothing(broker, new_trial, mode):
     trial, chance = new_trial(broker, mode, STATIC), random.Random(0)
     with trial.flowing():
@@ -77,9 +81,9 @@ def test_sigterm_under_load_repeats_nothing(broker, new_trial, mode):
         ("librdkafka", "eager", "after the poll"),
         ("kafka-python", "eager", "after the poll"),
         ("exactly-once", "eager", "after the poll"),
-        ("exactly-once", "cooperative", "after the flush"),
+        slow("exactly-once", "cooperative", "after the flush"),
         ("exactly-once", "kip-848", "after the poll"),
-        ("exactly-once", "eager", "after sending offsets"),
+        slow("exactly-once", "eager", "after sending offsets"),
     ],
 )
 def test_a_frozen_worker_that_wakes_after_its_partitions_moved_does_no_harm(
