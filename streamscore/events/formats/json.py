@@ -60,13 +60,12 @@ class _Parser:
         refused = screen(payloads, json=True)
         if refused:
             payloads = [b"{}" if row in refused else payloads[row] for row in range(len(payloads))]
-        if payloads and wire.prefix_size(payloads[0]):
-            payloads = wire.without_prefixes(payloads)
+        framed = payloads and wire.prefix_size(payloads[0])
+        bare = wire.without_prefixes(payloads) if framed else payloads
 
         def recover(row: int, error: Exception) -> Any:
             try:
-                payload = payloads[row]
-                if (tidied := as_strict_json(payload)) != payload:
+                if (tidied := as_strict_json(payloads[row])) != bare[row]:
                     return self._decode(tidied)
             except (ValueError, RecursionError) as second_error:
                 error = second_error
@@ -74,7 +73,7 @@ class _Parser:
             return self._empty
 
         # One at a time: joined into one document, a broken payload could swallow its neighbour.
-        events = collect(map(self._decode, payloads), recover)
+        events = collect(map(self._decode, bare), recover)
         return level_for(events, self._shape).columns(self._paths), refused
 
     def _refusal(self, error: Exception) -> Refusal:

@@ -132,3 +132,9 @@ def test_any_bytes_are_read_as_they_are_alone_and_embed_as_valid_json(payloads):
         if isinstance(row, list):
             assert isinstance(shown(payload), dict)
             assert set(shown(payload, ("n",))) <= {"n"}
+
+
+@pytest.mark.parametrize("first", [b"{}", b"\0\0\0\0\1{}"])
+def test_an_event_behind_two_prefixes_is_malformed_whatever_leads_its_batch(first):
+    batch = DECODER.decode(ListedRecords([first, b"\0\0\0\0\1" * 2 + b"{}"]))
+    assert batch.refused[1].cause == "malformed"
