@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any, Literal
 
 import msgspec
+import numpy as np
 
 from streamscore.config.events import EventsConfig
 from streamscore.config.kafka import KafkaConfig
@@ -14,8 +15,10 @@ from streamscore.events.dicts import number_of
 from streamscore.events.fields import HEADER_PREFIX, KAFKA_KEY, Field, is_metadata, parse_field
 from streamscore.events.formats.choice import open_format
 from streamscore.events.formats.format import ENCODER, Columns, Format, Refused
-from streamscore.events.layout import Layout
-from streamscore.kafka.records import Records
+from streamscore.events.layout import Layout, Reading
+from streamscore.kafka.records import Records, Selection
+
+_CELLS_IN_CACHE, _LEAST_WINDOW = 8_000, 400
 
 
 class Decoder:
@@ -25,7 +28,11 @@ class Decoder:
 
     def decode(self, records: Records) -> Batch:
         """Raises `RegistryUnavailableError` if told to stop while it waits for a schema."""
-        return self._layout.batch(*self.columns(records, self._layout.paths))
+        paths = self._layout.paths
+        window = max(_CELLS_IN_CACHE // len(paths), _LEAST_WINDOW)
+        if len(records.values) > window:
+            return self._decode_by_windows(records, window)
+        return self._layout.batch(*self.columns(records, paths))
 
     def columns(self, records: Records, paths: tuple[str, ...]) -> tuple[Columns, Refused]:
         """A raw value for each path and record, and the records that could not be parsed."""
@@ -47,6 +54,25 @@ class Decoder:
         raw |= {path: _metadata(records, [row], path)[0] for path in beside}
         shown = {field.name: _shown(raw[field.path], field) for field in wanted}
         return msgspec.Raw(ENCODER.encode({k: v for k, v in shown.items() if v is not None}))
+
+    def _decode_by_windows(self, records: Records, size: int) -> Batch:
+        """Parsed values become numbers, and are freed, while the processor's cache holds them."""
+        layout, rows = self._layout, range(len(records.values))
+        inside, beside = _parted(layout.paths)
+        metadata = {path: _metadata(records, rows, path) for path in beside}
+        numbers = np.empty((len(rows), len(layout.features)))
+        others: Columns = {path: [] for path in layout.other_paths}
+        refused: Refused = {}
+        for start in rows[::size]:
+            window = slice(start, start + size)
+            columns, unparsed = self._format.columns(Selection(records, rows[window]), inside)
+            columns |= {path: column[window] for path, column in metadata.items()}
+            reading = Reading(columns, unparsed)
+            numbers[window] = layout.numbers(reading, len(rows[window]))
+            refused |= {start + row: refusal for row, refusal in reading.refused.items()}
+            for path, column in others.items():
+                column += columns[path]
+        return layout.batch(others, refused, numbers)
 
 
 def open_decoder(

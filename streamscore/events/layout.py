@@ -57,9 +57,7 @@ class Layout:
         """Build a batch from a column for each of `paths`, and the rows refused so far."""
         reading = Reading(raw, refused)
         if numbers is None:
-            numbers = np.empty((len(raw[self.paths[0]]), len(self.features)))
-            for position, field in enumerate(self.features):
-                numbers[:, position] = reading.numbers(field)
+            numbers = self.numbers(reading, len(raw[self.paths[0]]))
         else:
             numbers = np.array(numbers, np.float64, order="C")  # a copy: refused rows are blanked
         categories = tuple(map(reading.texts, self.categorical))
@@ -70,6 +68,12 @@ class Layout:
             numbers[list(reading.refused)] = np.nan
         key_column = keys.combine([self._key_part(raw, field) for field in self.key], len(numbers))
         return Batch(numbers, categories, key_column, times, dict(sorted(reading.refused.items())))
+
+    def numbers(self, reading: "Reading", rows: int) -> Floats:
+        numbers = np.empty((rows, len(self.features)))
+        for position, field in enumerate(self.features):
+            numbers[:, position] = reading.numbers(field)
+        return numbers
 
     def _key_part(self, raw: Mapping[str, Column], field: Field) -> Coded[str | None]:
         # A reading of its own: a bad key sends the event to the fallback, and refuses nothing.

@@ -1,13 +1,13 @@
 """A topic's past records, read without a group and without commits."""
 
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import closing
 
 from streamscore.config.kafka import KafkaConfig
 from streamscore.kafka.client import Edge, Reader, UnavailableError
 from streamscore.kafka.connecting import connect
-from streamscore.kafka.records import Record, Records
+from streamscore.kafka.records import Record, Records, Selection
 from streamscore.kafka.topics import require_topic
 
 _STALL_SECONDS = 60
@@ -74,21 +74,4 @@ def _read(reader: Reader, partition: int, position: int, end: int) -> Iterator[R
 
 def _select(records: Records, keep: Callable[[Record], bool]) -> Records:
     rows = [row for row in range(len(records.values)) if keep(records.record(row))]
-    return _Selection(records, rows)
-
-
-class _Selection:
-    def __init__(self, records: Records, rows: list[int]) -> None:
-        self._records = records
-        self._rows = rows
-        self.values = [records.values[row] for row in rows]
-
-    def record(self, row: int) -> Record:
-        return self._records.record(self._rows[row])
-
-    def keys(self) -> Sequence[bytes | None]:
-        keys = self._records.keys()
-        return [keys[row] for row in self._rows]
-
-    def headers(self, row: int) -> Sequence[tuple[str, bytes | None]]:
-        return self._records.headers(self._rows[row])
+    return Selection(records, rows)

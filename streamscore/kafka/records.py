@@ -29,6 +29,25 @@ class Records(Protocol):
     def headers(self, row: int) -> Sequence[tuple[str, bytes | None]]: ...
 
 
+class Selection:
+    """Some rows of `Records`, as `Records`."""
+
+    def __init__(self, whole: Records, rows: range | list[int]) -> None:
+        self._whole, self._rows = whole, rows
+        values = whole.values
+        is_run = isinstance(rows, range)
+        self.values = values[rows[0] : rows[-1] + 1] if is_run else [values[row] for row in rows]
+
+    def record(self, row: int) -> Record:
+        return self._whole.record(self._rows[row])
+
+    def keys(self) -> Sequence[bytes | None]:
+        return list(map(self._whole.keys().__getitem__, self._rows))
+
+    def headers(self, row: int) -> Sequence[tuple[str, bytes | None]]:
+        return self._whole.headers(self._rows[row])
+
+
 class Outgoing(msgspec.Struct, frozen=True, gc=False):
     topic: str
     key: bytes | None

@@ -12,7 +12,7 @@ from streamscore.events.columns import Column
 from streamscore.events.inputs.cells import JSON
 from streamscore.events.layout import Layout
 
-PIECE_ROWS = 65_536
+PIECE_ROWS = 50_000  # not a power of two, at which a transpose thrashes the processor's cache
 
 
 class Origin(NamedTuple):

@@ -14,7 +14,7 @@ from streamscore.events.inputs.documents import JsonPiece, ObjectPiece
 from streamscore.events.inputs.piece import Origin
 from streamscore.events.layout import Layout
 from streamscore.kafka.history import read_range
-from streamscore.kafka.records import Record, Records
+from streamscore.kafka.records import Records, Selection
 
 _ANY_FIELD = "_"
 
@@ -60,22 +60,13 @@ class TopicPiece(ObjectPiece):
         return bytes(self.decoder.event(self.records, row)).translate(None, b"\r\n")
 
 
-class _WithoutTombstones:
+def _without_tombstones(records: Records) -> Records:
     """A tombstone deletes a key. It is no event, and no mistake either."""
-
-    def __init__(self, records: Records) -> None:
-        self._all = records
-        self._rows = [row for row, value in enumerate(records.values) if value is not None]
-        self.values = [value for value in records.values if value is not None]
-
-    def record(self, row: int) -> Record:
-        return self._all.record(self._rows[row])
-
-    def keys(self) -> Sequence[bytes | None]:
-        return list(map(self._all.keys().__getitem__, self._rows))
-
-    def headers(self, row: int) -> Sequence[tuple[str, bytes | None]]:
-        return self._all.headers(self._rows[row])
+    if None not in records.values:
+        return records
+    return Selection(
+        records, [row for row, value in enumerate(records.values) if value is not None]
+    )
 
 
 def topic_pieces(
@@ -84,7 +75,7 @@ def topic_pieces(
     decoder = open_decoder(EventsConfig(features=(_ANY_FIELD,)), kafka)
     origin, records = Origin(f"topic {topic}"), None
     for records in read_range(kafka, topic, since_ms, until_ms):
-        events = _WithoutTombstones(records) if None in records.values else records
+        events = _without_tombstones(records)
         yield TopicPiece(origin, events, decoder)
     if records is None:  # an output still needs its header
         yield JsonPiece(origin, [], [])

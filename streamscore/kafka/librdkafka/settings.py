@@ -25,7 +25,7 @@ def build(kind: Callable[[Settings], Client], settings: Settings, kafka: KafkaCo
 
 def batch_records(kafka: KafkaConfig) -> int:
     """The most records in one poll. A transaction's round trips need more to spread over."""
-    default = 100_000 if kafka.delivery == "exactly-once" else 25_000
+    default = 100_000 if kafka.delivery == "exactly-once" else 50_000
     chosen = kafka.text_properties.get("max.poll.records", str(default))
     if not chosen.isdecimal() or not 1 <= int(chosen) <= 1_000_000:
         raise UserError("`max.poll.records` in `kafka.properties` must be from 1 to 1000000")

@@ -138,3 +138,23 @@ def test_any_bytes_are_read_as_they_are_alone_and_embed_as_valid_json(payloads):
 def test_an_event_behind_two_prefixes_is_malformed_whatever_leads_its_batch(first):
     batch = DECODER.decode(ListedRecords([first, b"\0\0\0\0\1" * 2 + b"{}"]))
     assert batch.refused[1].cause == "malformed"
+
+
+def test_a_large_batch_reads_as_its_records_do_alone():
+    decoder = decoder_for({"features": ("n", "length($key)"), "key": "$header.kind", "time": "ts"})
+    kinds = [{"n": 1, "ts": 5}, {"n": "2"}, b"{", None, {"n": "x"}, {"n": 3, "ts": "?"}, {}]
+    count = 9_001
+    values = [kinds[row % 7] for row in range(count)]
+    keys = [b"k" * (row % 5) or None for row in range(count)]
+    headers = [[("kind", b"%d" % (row % 3))] for row in range(count)]
+
+    def told(batch, row):
+        return str((batch.numbers[row], batch.times[row], batch.keys[row], batch.refused.get(row)))
+
+    period = 7 * 5 * 3
+    alone = [
+        told(decoder.decode(ListedRecords([values[row]], [keys[row]], [headers[row]])), 0)
+        for row in range(period)
+    ]
+    whole = decoder.decode(ListedRecords(values, keys, headers))
+    assert [told(whole, row) for row in range(count)] == [alone[n % period] for n in range(count)]
