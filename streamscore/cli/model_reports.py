@@ -88,7 +88,7 @@ def _sum_line(scorer: Scorer, name: str, routes: list[int]) -> tuple[str, ...]:
 def _expected_alerts(scorer: Scorer, routes: list[int]) -> str:
     """In a day, or without a time in a million events."""
     rows, days = scorer.bundle.statistics.rows[routes], scorer.bundle.manifest.days
-    alerts = scorer.expected_alert_rates[routes] @ rows
+    alerts = float(scorer.expected_alert_rates[routes] @ rows)
     return _figure(alerts / (days or max(rows.sum(), 1) / 1e6))
 
 
@@ -113,9 +113,8 @@ def _rounded_outward(low: float, high: float) -> tuple[float, float]:
     """
     digits = 1 - math.floor(math.log10(high - low or 1))
     step = 10**-digits
-    return round(math.floor(low / step) * step, digits), round(
-        math.ceil(high / step) * step, digits
-    )
+    below, above = math.floor(low / step) * step, math.ceil(high / step) * step
+    return round(below, digits), round(above, digits)
 
 
 def _when(group: Group) -> str:
@@ -127,7 +126,8 @@ def _when(group: Group) -> str:
 
 def _print_clusters(bundle: Bundle, route: int, most: int | None) -> None:
     used = np.flatnonzero(bundle.clusters.routes == route)
-    _, clusters, rows, means = (column[used] for column in bundle.clusters)
+    known = bundle.clusters
+    clusters, rows, means = known.clusters[used], known.rows[used], known.mean_factors[used]
     codes = bundle.models.codes(clusters, np.full(len(used), bundle.routes.slots[route]))
     lines = [
         (
