@@ -1,8 +1,7 @@
 """A table's features, held as columns."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,9 +9,7 @@ from numpy.typing import NDArray
 from streamscore.curation.classes import Floats, Indices, Mask
 from streamscore.errors import UserError
 from streamscore.events.batch import Coded
-from streamscore.events.loops import recode
 
-Value = TypeVar("Value")
 Texts = Coded[str | None]
 
 
@@ -41,16 +38,6 @@ class Features:
             {name: column for name, column in self.numbers.items() if name != feature},
             {name: column for name, column in self.categories.items() if name != feature},
         )
-
-
-def joined(parts: Sequence[Coded[Value]]) -> Coded[Value]:
-    """One column from its parts, with one code for each value."""
-    values: list[Value] = []
-    codes = []
-    for part in parts:
-        codes.append(part.codes + len(values))
-        values += part.values
-    return recode(np.concatenate(codes), values)
 
 
 def as_array(texts: Texts) -> NDArray[np.object_]:

@@ -10,14 +10,14 @@ from msgspec.structs import replace
 from streamscore.config import Config
 from streamscore.config.events import EventsConfig
 from streamscore.curation.classes import NO_CLASS, Classes, Mask
-from streamscore.curation.features import Features, joined
+from streamscore.curation.features import Features
 from streamscore.curation.labels import classes_of
 from streamscore.errors import UserError
 from streamscore.events.batch import Cause, Coded, Key, Refusal
 from streamscore.events.chunk import Chunk
 from streamscore.events.fields import parse_field
 from streamscore.events.keys import key_name
-from streamscore.events.loops import recode
+from streamscore.events.loops import concatenate, recode
 from streamscore.events.sources import read_batches
 
 
@@ -43,7 +43,7 @@ class Table:
             raise UserError("The input has no rows.")
         if all(len(chunk.batch.refused) == len(chunk.batch) for chunk in chunks):
             raise UserError(f"No row could be read. The first: {chunks[0].describe(0)}")
-        keys = joined([chunk.batch.keys for chunk in chunks])
+        keys = concatenate([chunk.batch.keys for chunk in chunks])
         refused = np.concatenate([_refused(chunk) for chunk in chunks])
         reading = Config(events=events, files=config.files)
         return cls(chunks, reading, _features(chunks, keys, events), keys, refused, label)
@@ -53,7 +53,7 @@ class Table:
         if self.label is None:
             names = [key_name(key) for key in self.keys.values]
             return names, np.where(self.refused, NO_CLASS, self.keys.codes)
-        labels = joined([chunk.also[self.label] for chunk in self.chunks])
+        labels = concatenate([chunk.also[self.label] for chunk in self.chunks])
         return classes_of(labels, self.refused, self.label)
 
     def require_readable(self) -> None:
@@ -101,7 +101,7 @@ def _features(chunks: Sequence[Chunk], keys: Coded[Key], events: EventsConfig) -
         for position, name in enumerate(events.features)
     }
     categories = {
-        name: joined([batch.categories[position] for batch in batches])
+        name: concatenate([batch.categories[position] for batch in batches])
         for position, name in enumerate(events.categorical)
     }
     for position, name in enumerate(events.key_fields):

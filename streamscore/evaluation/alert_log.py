@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 from tempfile import TemporaryFile
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from streamscore.alerts.record import Alert, decode_alert, encode_alert
+from streamscore.alerts.record import Alert, Traffic, decode_alert, encode_alert
 
 
 class AlertLog:
@@ -18,12 +19,17 @@ class AlertLog:
         self._file = TemporaryFile()  # noqa: SIM115
         weakref.finalize(self, self._file.close)
         self._starts, self._times = array("q"), array("d")
+        self.traffic: list[Traffic] | None = None
+        """In the order of time, where that is not the order in which the alerts were made."""
 
     def __len__(self) -> int:
         return len(self._starts)
 
     def __iter__(self) -> Iterator[Alert]:
-        return self.at(np.argsort(self._times, kind="stable"))
+        alerts = self.at(np.argsort(self._times, kind="stable"))
+        if self.traffic is None:
+            return alerts
+        return (replace(each, traffic=new) for each, new in zip(alerts, self.traffic, strict=True))
 
     def extend(self, alerts: Iterable[Alert]) -> None:
         for alert in alerts:

@@ -11,17 +11,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streamscore.alerts.making import AlertMaker
-from streamscore.alerts.record import Alert
+from streamscore.alerts.record import Alert, Traffic
 from streamscore.alerts.shortening import NO_EVENT
 from streamscore.alerts.traffic import TrafficCounter
 from streamscore.config.files import FilesConfig
 from streamscore.errors import UserError
 from streamscore.evaluation.alert_log import AlertLog
 from streamscore.evaluation.labels import LabelReader
-from streamscore.events.batch import Batch
+from streamscore.events.batch import Batch, Coded, Key
 from streamscore.events.chunk import Chunk
 from streamscore.events.inputs.piece import Piece
 from streamscore.events.layout import Layout
+from streamscore.events.loops import concatenate
 from streamscore.events.sources import read_pieces
 from streamscore.kafka.records import Record
 from streamscore.model.rows import Rows
@@ -79,6 +80,7 @@ class _Runner:
         self._maker = AlertMaker(scorer, "evaluate", TrafficCounter())
         self._scores: list[Scores] = []
         self._times: list[Floats] = []
+        self._keys: list[Coded[Key]] = []
         self._features: list[Rows] = []
         self._alerts = AlertLog()
         self._refused: Counter[str] = Counter()
@@ -104,9 +106,12 @@ class _Runner:
                 f"{self._first_refusal or 'The data has none.'}"
             )
         times = np.concatenate(self._times) if self._times else None
+        scores = joined(self._scores)
+        if times is not None and (times[1:] < times[:-1]).any():
+            self._alerts.traffic = _traffic_by_time(concatenate(self._keys), scores.alert, times)
         return Run(
             self._scorer,
-            joined(self._scores),
+            scores,
             self._alerts,
             None if times is None or np.isnan(times).all() else times,
             self._refused,
@@ -118,6 +123,7 @@ class _Runner:
         arrivals = self._arrivals(batch)
         if arrivals is not None:
             self._times.append(arrivals)
+            self._keys.append(batch.keys)
 
         def record_at(row: int) -> Record:
             seconds = 0.0 if arrivals is None or isnan(arrivals[row]) else arrivals[row]
@@ -138,3 +144,11 @@ class _Runner:
         arrivals: Floats = np.append(before, stated)[known.cumsum()]
         self._latest_time = arrivals[-1]
         return arrivals
+
+
+def _traffic_by_time(keys: Coded[Key], alert: NDArray[np.bool_], times: Floats) -> list[Traffic]:
+    """What the service would have counted, since an export is often not in the order of time."""
+    times = np.nan_to_num(times)
+    order = np.argsort(times, kind="stable")
+    keys, alert, times = Coded(keys.codes[order], keys.values), alert[order], times[order]
+    return TrafficCounter().count(keys, alert, times[0], times[alert].tolist())

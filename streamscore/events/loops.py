@@ -59,6 +59,15 @@ def recode(codes: NDArray[np.int32], values: Sequence[Other]) -> Coded[Other]:
     return Coded(merged.codes[codes], merged.values)
 
 
+def concatenate(parts: Sequence[Coded[Value]]) -> Coded[Value]:
+    codes = []
+    values: list[Value] = []
+    for part in parts:
+        codes.append(part.codes + len(values))
+        values += part.values
+    return recode(np.concatenate(codes), values)
+
+
 def expand(column: Coded[Value]) -> list[Value]:
     """One value for each row."""
     return list(map(column.values.__getitem__, column.codes.tolist()))
