@@ -30,8 +30,15 @@ def test_compacted_input_loses_nothing(broker, new_trial, mode):
     events = trial.topics["events"]
     compact = {"cleanup.policy": "compact", "segment.ms": 100, "min.cleanable.dirty.ratio": 0.0}
     broker.configure(events, compact)
-    with trial.flowing():
-        eventually(lambda: 0 < len(broker.read(events)) < trial.sent / 2, "compaction")
+
+    def is_compacted():
+        # In bursts: segments roll only on a write, and a read ends only on a quiet topic.
+        enough = trial.sent + 300
+        with trial.flowing():
+            eventually(lambda: trial.sent >= enough)
+        return 0 < len(broker.read(events)) < trial.sent / 2
+
+    eventually(is_compacted, "compaction")
     worker = trial.start()
     trial.check()
     wait_for_no_lag(worker, PARTITIONS)
