@@ -24,6 +24,8 @@ _CAUSES = {
         "`kafka.properties`"
     ),
 }
+# A broker closes the connection as it refuses it, and its reason can be lost on the way.
+_HUNG_UP = re.compile(r"disconnected|reset.by.peer|broken.pipe|handshake", re.IGNORECASE)
 
 
 def wrong_setting(complaint: str) -> str | None:
@@ -34,11 +36,21 @@ def wrong_setting(complaint: str) -> str | None:
     return None
 
 
+def more_telling(earlier: str, later: str) -> str:
+    """The last try is often cut short by the deadline, and then says only that.
+
+    >>> more_telling("socket disconnected", "request timed out")
+    'socket disconnected'
+    """
+    return max(
+        later, earlier, key=lambda said: (bool(wrong_setting(said)), bool(_HUNG_UP.search(said)))
+    )
+
+
 def likely_cause(complaint: str) -> str:
     if cause := wrong_setting(complaint):
         return cause
-    # A broker closes the connection as it refuses it, and its reason can be lost on the way.
-    if re.search(r"disconnected|reset.by.peer|broken.pipe|handshake", complaint, re.IGNORECASE):
+    if _HUNG_UP.search(complaint):
         return (
             "the broker hung up, as it does when authentication failed, when it wants a client "
             "certificate, or when `security.protocol` doesn't match its listener"

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from streamscore.config.kafka import KafkaConfig
 from streamscore.errors import UserError
-from streamscore.kafka.causes import likely_cause, wrong_setting
+from streamscore.kafka.causes import likely_cause, more_telling, wrong_setting
 from streamscore.kafka.client import Cluster, UnavailableError
 
 # A wrong password shows in the first attempt; a distant cluster may need the second.
@@ -12,12 +12,12 @@ _ATTEMPT_SECONDS = (1.5, 4.5)
 
 
 def connect(kafka: KafkaConfig) -> Cluster:
-    adapter = _adapter(kafka)
+    adapter, complaint = _adapter(kafka), ""
     for seconds in _ATTEMPT_SECONDS:
         try:
             return adapter(kafka, seconds)
         except UnavailableError as error:
-            complaint = str(error)
+            complaint = more_telling(complaint, str(error))
         if wrong_setting(complaint):
             break
     raise UserError(

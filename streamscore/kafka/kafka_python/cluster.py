@@ -10,7 +10,7 @@ from kafka.admin import ConfigResource, OffsetSpec
 from kafka.structs import TopicPartition
 
 from streamscore.config.kafka import KafkaConfig
-from streamscore.kafka.causes import wrong_setting
+from streamscore.kafka.causes import more_telling
 from streamscore.kafka.client import Edge, UnavailableError
 from streamscore.kafka.kafka_python.failures import translated
 from streamscore.kafka.kafka_python.reader import KafkaPythonReader
@@ -25,8 +25,8 @@ class _LastComplaint(logging.Handler):
     text = ""
 
     def emit(self, record: logging.LogRecord) -> None:
-        if str(record.msg).startswith("Bootstrap connection to") and not wrong_setting(self.text):
-            self.text = record.getMessage()
+        if str(record.msg).startswith("Bootstrap connection to"):
+            self.text = more_telling(self.text, record.getMessage())
 
 
 _complaint = _LastComplaint()
