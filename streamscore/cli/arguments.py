@@ -17,6 +17,9 @@ Since = Annotated[
     str | None, typer.Option(help="Read a topic from this time: ISO 8601, or an age such as 7d.")
 ]
 Until = Annotated[str | None, typer.Option(help="Read a topic up to this time.")]
+AllowRefused = Annotated[
+    bool, typer.Option("--allow-refused", help="Exit 0 even if some rows can't be read.")
+]
 
 _config = typer.Option("--config", "-c", help="The YAML config.", show_default=False)
 ConfigPath = Annotated[Path, _config]

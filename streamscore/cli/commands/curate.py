@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from streamscore.cli.arguments import ConfigPath, Data, Since, Until
+from streamscore.cli.arguments import AllowRefused, ConfigPath, Data, Since, Until
 
 
 def curate(
@@ -35,9 +35,7 @@ def curate(
     impute: Annotated[
         bool, typer.Option("--impute", help="Add a filled copy of each feature that has gaps.")
     ] = False,
-    allow_refused: Annotated[
-        bool, typer.Option("--allow-refused", help="Exit 0 even if some rows can't be read.")
-    ] = False,
+    allow_refused: AllowRefused = False,
     since: Since = None,
     until: Until = None,
 ) -> None:

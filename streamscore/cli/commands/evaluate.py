@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from streamscore.cli.arguments import Data, Models, OptionalConfigPath, Since, Until
+from streamscore.cli.arguments import AllowRefused, Data, Models, OptionalConfigPath, Since, Until
 
 Label = Annotated[
     str | None, typer.Option(metavar="COLUMN", help="The field that says which rows are normal.")
@@ -27,9 +27,6 @@ Rate = Annotated[
 ]
 Report = Annotated[
     Path | None, typer.Option("--output", "-o", help="The HTML report. Default: report.html.")
-]
-AllowRefused = Annotated[
-    bool, typer.Option("--allow-refused", help="Exit 0 even if some rows can't be read.")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the whole summary as JSON.")]
 

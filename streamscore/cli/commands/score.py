@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from streamscore.cli.arguments import Data, Models, OptionalConfigPath, Since, Until
+from streamscore.cli.arguments import AllowRefused, Data, Models, OptionalConfigPath, Since, Until
 from streamscore.cli.terminal import messages, printable
 from streamscore.errors import UserError
 
@@ -27,9 +27,7 @@ def score(
     config: OptionalConfigPath = None,
     since: Since = None,
     until: Until = None,
-    allow_refused: Annotated[
-        bool, typer.Option("--allow-refused", help="Exit 0 even if some rows can't be read.")
-    ] = False,
+    allow_refused: AllowRefused = False,
 ) -> None:
     """Write each row of the data with its outlier factor, rank and alert."""
     from streamscore.bundle.folder import ModelFolder
