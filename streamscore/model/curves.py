@@ -17,6 +17,8 @@ from streamscore.model.simd import (
 
 _SATURATION = 6.297
 """Where the approximation of tanh reaches 1."""
+KNEE, KNEE_SLOPE = 3.0, 0.6
+"""Where `squash` turns from asinh into a straight line, so that a wild value stays wild."""
 
 
 @routine
@@ -59,9 +61,17 @@ def staircase_slope(drive: Vector, levels: int, sharpness: float) -> Vector:
 
 
 @routine
-def asinh(value: Vector) -> Vector:
-    size = with_sign(value, 1.0)
-    return with_sign(log(size + sqrt(multiply_add(size, size, 1.0))), value)
+def squash(value: Vector) -> Vector:
+    near = clamp(value, -KNEE, KNEE)
+    size = with_sign(near, 1.0)
+    asinh = with_sign(log(size + sqrt(multiply_add(size, size, 1.0))), value)
+    return multiply_add(value - near, KNEE_SLOPE, asinh)
+
+
+@routine
+def unsquash(height: float) -> float:
+    near = min(max(height, -math.asinh(KNEE)), math.asinh(KNEE))
+    return math.sinh(near) + (height - near) / KNEE_SLOPE
 
 
 @routine

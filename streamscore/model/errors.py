@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from streamscore.model.absent import DONORS, GUESSES, borrow
 from streamscore.model.compiled import routine
-from streamscore.model.curves import asinh
+from streamscore.model.curves import squash
 from streamscore.model.inputs import MEMO, MEMO_WORDS, scale_of, scaled
 from streamscore.model.layout import COLUMN, COLUMN_WORDS, NETWORK, Header
 from streamscore.model.matrix import Matrix, copy, fill, row_of
@@ -140,7 +140,7 @@ def _squash(network: Pointer, inputs: Matrix, rows: int) -> None:
     for at in range(0, header.features, LANES):
         shifts = load(network + header.shifts + at)
         for row in range(rows):
-            bent = asinh(load(row_of(inputs, row) + at))
+            bent = squash(load(row_of(inputs, row) + at))
             store(row_of(inputs, row) + at, multiply_add(bent, gain, shifts))
 
 

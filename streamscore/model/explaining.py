@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from streamscore.model.blocks import Positions, block_end, model_at, scratch_floats, scratch_in
 from streamscore.model.compiled import compiled, routine
+from streamscore.model.curves import unsquash
 from streamscore.model.errors import Desk, column_of, judge
 from streamscore.model.inputs import unscaled
 from streamscore.model.layout import CATEGORICAL, MODEL, NETWORK, Words
@@ -84,7 +85,7 @@ def _tally_network(network: Pointer, desk: Desk, row: int, tally: Tally, event: 
     for feature in range(header.features):
         column, output = column_of(network, feature), outputs[feature] * 1.0
         if header.squashed:
-            output = math.sinh((output - network[header.shifts + feature]) / header.squash_gain)
+            output = unsquash((output - network[header.shifts + feature]) / header.squash_gain)
         share = _squared_miss(network, desk, row, feature) / squares
         tally.blame[event, column.source] += header.weight * share
         tally.expected[event, column.source] += header.weight * unscaled(output, column)

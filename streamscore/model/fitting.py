@@ -23,6 +23,8 @@ from streamscore.model.views import History, View, view_of
 from streamscore.model.weights import Floats, Network, widen
 
 _LEAST_ERROR = 1e-12
+_EXACT = 0.005
+"""A smaller median error, as discrete data gives, says more of the seed than of the rows."""
 _DONOR_CANDIDATES = 512
 _TAIL = 0.001
 _LEAST_STEEPNESS = 0.4
@@ -132,7 +134,7 @@ def _fit_network(view: View, recipe: Recipe, generator: np.random.Generator, lea
         squashed=view.squash is not None,
         clustered=leads,
         weight=recipe.weight,
-        floor=max(recipe.floor * float(np.median(errors)), _LEAST_ERROR),
+        floor=max(recipe.floor * max(float(np.median(errors)), _EXACT), _LEAST_ERROR),
         sharpness=recipe.sharpness,
         code_centre=recipe.code_centre,
         code_gain=recipe.code_gain,

@@ -7,25 +7,28 @@ from streamscore.model.recipe import Adam, Descent, Recipe, Scaling
 
 # The detailed network is the best judge after a clean history, but it also learns any outlier that
 # the history holds many of. The others learn only an outline or a core, and still miss those.
+_SQUASHED = Scaling("balanced", logged=True, squashed=True)
 _OUTLINE = Recipe(
-    Scaling("balanced"), (32, 3, 32), Adam(steps=300, noise=2.2, trim=0.15), weight=0.5
+    Scaling("range"),
+    (32, 3, 32),
+    Adam(steps=300, noise=2.5, trim=0.15),
+    weight=1.5,
+    emphasised=False,
+    floor=2.0,
 )
 _DETAIL = Recipe(
-    Scaling("balanced", logged=True),
+    _SQUASHED,
     (48, 16, 48),
-    Adam(steps=1500, noise=0.6, trim=0.0, noise_spread=0.7, decay=0.0),
-    weight=1.5,
-)
-_CORE = Recipe(
-    Scaling("range", logged=True), (32, 16, 32), Adam(steps=600, noise=1.2, trim=0.5), weight=1.25
+    Adam(steps=1200, noise=0.45, trim=0.0, noise_spread=0.9, decay=0.0, rate=0.03),
+    weight=1.6,
 )
 _SQUASHED_CORE = Recipe(
-    Scaling("balanced", logged=True, squashed=True),
-    (32, 16, 32),
-    Adam(steps=600, noise=1.8, trim=0.4),
-    weight=1.25,
+    _SQUASHED, (32, 16, 32), Adam(steps=600, noise=2.3, trim=0.4), weight=2.2, floor=2.0
 )
-ROBUST = (_OUTLINE, _DETAIL, _CORE, _SQUASHED_CORE)
+_CORE = Recipe(
+    Scaling("range", logged=True), (32, 16, 32), Adam(steps=800, noise=1.3, trim=0.5), weight=1.2
+)
+ROBUST = (_OUTLINE, _DETAIL, _SQUASHED_CORE, _CORE)
 
 _ROWS_FOR_ALL_STEPS = 200
 _LEAST_EFFORT = 0.25

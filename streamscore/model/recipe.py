@@ -11,7 +11,7 @@ class Scaling(NamedTuple):
     logged: bool = False
     """Take logarithms first: of every feature for `unit`, else of those with a long tail."""
     squashed: bool = False
-    """Take asinh last, which spends the network on the centre rather than the tails."""
+    """Take asinh near the centre last, which spends less of the network on the tails."""
 
 
 class Adam(NamedTuple):

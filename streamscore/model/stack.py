@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from streamscore.errors import UserError
 from streamscore.model.absent import DONORS
 from streamscore.model.blocks import order_by_slot
+from streamscore.model.curves import KNEE, KNEE_SLOPE
 from streamscore.model.explaining import Explanation, Tally, tally_rows
 from streamscore.model.kernel import score_rows
 from streamscore.model.layout import (
@@ -28,8 +29,9 @@ from streamscore.model.layout import (
 from streamscore.model.rows import ABSENT, Codes, Reals, Rows
 
 _HEADERS = (STACK, MODEL, NETWORK, COLUMN, CATEGORICAL, VALUE, TABLE)
-_LAYOUT = zlib.crc32(repr([DONORS, *(header.descr for header in _HEADERS)]).encode())
-"""Saved with the words. The kernel checks no bounds, so it would crash on another layout."""
+_ASSUMED = [DONORS, KNEE, KNEE_SLOPE, *(header.descr for header in _HEADERS)]
+_LAYOUT = zlib.crc32(repr(_ASSUMED).encode())
+"""Saved with the words. The kernel checks no bounds, so it would misread any other layout."""
 
 
 @dataclass(frozen=True)

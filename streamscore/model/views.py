@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from streamscore.model.curves import KNEE, KNEE_SLOPE
 from streamscore.model.inputs import MEMO, scale_all
 from streamscore.model.layout import COLUMN
 from streamscore.model.recipe import Scaling
@@ -13,7 +14,10 @@ from streamscore.model.rows import Reals
 
 _LARGEST = 1e100
 _FENCE = 30
-"""How many spans of the central 99% a value may lie outside them and still set a scale."""
+"""How many spans of the central 99% a value may lie outside them and still set a scale.
+
+Where they are all one value, the span is the median distance of the others.
+"""
 
 
 class History:
@@ -38,10 +42,15 @@ class History:
         return self._sorted[skipped, features], self._sorted[self._last - skipped, features]
 
     def _fenced(self) -> Reals:
-        """The values with wild ones pulled in, so that one sentinel can't flatten a feature."""
+        """The values with wild ones pulled in to the others, so that no sentinel sets a scale."""
         low, high = self.central(0.005)
-        reach = np.where(high > low, _FENCE * (high - low), np.inf)
-        return self.values.clip(low - reach, high + reach)
+        spans = high - low
+        for feature in np.flatnonzero((spans == 0) & ~self.constant):
+            distances = np.abs(self.values[:, feature] - low[feature])
+            spans[feature] = np.quantile(distances[distances > 0], 0.5, method="lower")
+        tame = (self.values >= low - _FENCE * spans) & (self.values <= high + _FENCE * spans)
+        lowest = self.values.min(axis=0, where=tame, initial=np.inf)
+        return self.values.clip(lowest, self.values.max(axis=0, where=tame, initial=-np.inf))
 
     def _skewed(self) -> NDArray[np.bool_]:
         """Sizes and counts with a long tail. Judged without the extremes, which may be attacks."""
@@ -62,7 +71,7 @@ class View:
 
 
 class Squash(NamedTuple):
-    """A last step, from each input to `asinh(input) * gain + shift`."""
+    """A last step, from each input to `squash(input) * gain + shift`."""
 
     gain: float
     shifts: Reals
@@ -123,7 +132,8 @@ def _view(
 
 
 def _squashed(view: View, history: History) -> View:
-    inputs = np.arcsinh(view.inputs)
+    near = view.inputs.clip(-KNEE, KNEE)
+    inputs = np.arcsinh(near) + KNEE_SLOPE * (view.inputs - near)
     centre, deviation = _moments(inputs)
     gain = 1 / _typical(deviation, history)
     return View(view.columns, (inputs - centre) * gain, Squash(gain, -centre * gain))

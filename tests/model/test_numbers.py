@@ -86,3 +86,16 @@ def test_an_outlier_among_two_thousand_features_is_found_by_a_model_of_modest_si
     assert fitted.factors(later).argmax() == 0
     assert fitted.explain(later[:1]).shares.argmax() == 1777
     assert fitted.model.words.nbytes < 10e6
+
+
+def test_a_sentinel_does_not_blind_a_feature_that_is_nearly_always_zero():
+    history = np.c_[HISTORY, np.zeros(3000)]
+    history[:10, 3] = [1, 1, 1, 2, 2, 2, 3, 3, 4, 2**31]
+    fitted = Fitted(history)
+    assert fitted.factors([[0, 0, 0, 40]]) > fitted.threshold(np.c_[LATER, np.zeros(5000)])
+
+
+def test_one_feature_eight_deviations_out_among_thirty_stands_out():
+    history, later = np.random.default_rng(0).normal(size=(2, 6000, 30))
+    fitted, spiked = Fitted(history), later[:200] * (np.arange(30) > 0) + 8 * (np.arange(30) == 0)
+    assert np.mean(fitted.factors(spiked) > fitted.threshold(later)) > 0.9
