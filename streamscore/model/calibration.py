@@ -15,8 +15,8 @@ _SLOPE_ROWS = 12
 """How many of the highest scores set the tail's slope."""
 _JUMP = 3
 """A steeper estimate is a jump between two kinds of event, and says little of what follows."""
-_NEAR_CHANCE, _GROSS = 8e-4, 30
-"""However wild its history, a key alerts by default at this many times its highest score."""
+_NEAR_CHANCE, _MOST_NEAR_SLOPE = 8e-4, 1.0
+"""Down to the default threshold the slope is bounded, or a wild history would hide any outlier."""
 _LEAST_NEAR_SLOPE, _LEAST_FAR_SLOPE = 0.05, 0.25
 """Far out the tail is heavy whatever the history shows, since one event there pages someone."""
 _SMOOTHED_ROWS, _GUIDING_ROWS, _LEAST_ROWS_TO_SMOOTH = 40, 300, 5_000
@@ -25,8 +25,10 @@ _TIE_MARGIN = 1 + 1e-4
 """Rounding must not lift a repeat of a common event above all of its ties."""
 
 
-def fit_curve(held_out: NDArray[np.float64]) -> NDArray[np.float64]:
+def fit_curve(held_out: NDArray[np.float64], plausible: float = 0.0) -> NDArray[np.float64]:
     """The curve of a key whose unseen rows got these outlier factors.
+
+    Factors up to `plausible` rank no higher than the highest of them.
 
     >>> curve = fit_curve(np.arange(1.0, 1000.0))
     >>> round(rank_on(curve, 900.0), 3)
@@ -34,7 +36,7 @@ def fit_curve(held_out: NDArray[np.float64]) -> NDArray[np.float64]:
     """
     ordered = np.sort(np.maximum(held_out, np.finfo(np.float32).tiny)) * _TIE_MARGIN
     observed = _observed_knots(_smoothed(ordered))
-    return np.hstack([[[0.0], [1.0]], observed, _modelled_knots(ordered)])
+    return np.hstack([[[0.0], [1.0]], observed, _modelled_knots(ordered, plausible)])
 
 
 def _smoothed(ordered: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -68,7 +70,7 @@ def _observed_knots(ordered: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.array([factors, (rows - lower) / (rows + 1)])
 
 
-def _modelled_knots(ordered: NDArray[np.float64]) -> NDArray[np.float64]:
+def _modelled_knots(ordered: NDArray[np.float64], plausible: float) -> NDArray[np.float64]:
     """A Pareto tail, widened by the doubt about its slope (the predictive Lomax law)."""
     top = np.log(ordered[-min(_SLOPE_ROWS, len(ordered) // 2) - 1 :])
     # In a Pareto tail, each gap times the rows above it is an estimate of the slope.
@@ -81,9 +83,11 @@ def _modelled_knots(ordered: NDArray[np.float64]) -> NDArray[np.float64]:
     reach, near_end = reach[:-1], max(reach[-1], 1e-9)
     near = np.minimum(reach, near_end)
     near_slope = max(slopes.clip(max=_JUMP).mean(), _LEAST_NEAR_SLOPE)
-    rise = min(near_slope, np.log(_GROSS) / near_end) * near
-    rise += max(slopes.mean(), _LEAST_FAR_SLOPE) * (reach - near)
-    factors = np.exp(np.minimum(top[-1] + rise, 700))
+    logarithms = top[-1] + min(near_slope, _MOST_NEAR_SLOPE) * near
+    if plausible:
+        logarithms = np.maximum(logarithms, np.log(plausible) + _LEAST_NEAR_SLOPE * near)
+    logarithms += max(slopes.mean(), _LEAST_FAR_SLOPE) * (reach - near)
+    factors = np.exp(np.minimum(logarithms, 700))
     return np.array([np.maximum(factors, ordered[-1]), chances])
 
 

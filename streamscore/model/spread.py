@@ -10,11 +10,11 @@ _HUGE = 1e150
 """Its square is still a float64."""
 
 
-def centre_and_spread(numbers: Floats) -> tuple[Floats, Floats]:
-    """Each column's median and winsorised deviation, which is finite and above 0.
+def centre_and_spread(numbers: Floats, least: Floats) -> tuple[Floats, Floats]:
+    """Each column's median and winsorised deviation, which is at least `least` and above 0.
 
-    >>> centre_and_spread(np.array([[7.0, np.nan], [7.0, np.nan], [8.0, np.nan]]))
-    (array([7., 0.]), array([2., 2.]))
+    >>> centre_and_spread(np.array([[7.0, np.nan], [7.0, np.nan], [8.0, np.nan]]), np.array([2, 0]))
+    (array([7., 0.]), array([2., 1.]))
     """
     ordered = np.sort(np.clip(numbers.T, -_HUGE, _HUGE), axis=1)
     present = ~np.isnan(ordered)
@@ -26,14 +26,13 @@ def centre_and_spread(numbers: Floats) -> tuple[Floats, Floats]:
     def deviation(values: Floats) -> Floats:
         return np.asarray(np.sqrt(((values - centre) ** 2 / count).sum(axis=1, where=present)))
 
-    spread = np.maximum(deviation(np.clip(ordered, low, high)), 2 * _step(ordered))
+    spread = np.maximum(deviation(np.clip(ordered, low, high)), least)
     unmoved = np.where(centre[:, 0] == 0, 1, np.abs(centre[:, 0]) / 100)
     return centre[:, 0], np.where(spread > 0, spread, unmoved)
 
 
-def _step(ordered: Floats) -> Floats:
-    """The grain of each column's values. A move of one step is never a large one."""
-    gaps = np.diff(ordered, axis=1)
+def grain(numbers: Floats) -> Floats:
+    """The smallest gap between each column's values, or 0 if they are all the same."""
+    gaps = np.diff(np.sort(np.clip(numbers.T, -_HUGE, _HUGE), axis=1), axis=1)
     smallest = gaps.min(axis=1, where=gaps > 0, initial=np.inf)
-    constant_step = np.where(ordered[:, 0] % 1 > 0, 0, 1)
-    return np.where(np.isfinite(smallest), smallest, constant_step)
+    return np.where(np.isfinite(smallest), smallest, 0)

@@ -113,8 +113,10 @@ def _routes(learned: Sequence[Learned], model_ids: list[int], features: int) -> 
 def _curves(learned: Sequence[Learned]) -> tuple[NDArray[np.int32], Floats]:
     """Each route's curve number, and the curves."""
     shares = [each.scale is not None and len(each.places) < OWN_CURVE_ROWS for each in learned]
-    held_out = [each.held_out for each, shared in zip(learned, shares, strict=True) if not shared]
-    numbers = np.where(shares, len(held_out), np.cumsum(np.logical_not(shares)) - 1)
+    own = np.logical_not(shares)
+    curves = [fit_curve(each.held_out, each.plausible) for each in compress(learned, own)]
+    numbers = np.where(shares, len(curves), np.cumsum(own) - 1)
     if any(shares):
-        held_out.append(np.concatenate([each.held_out for each in compress(learned, shares)]))
-    return numbers.astype(np.int32), np.array(list(map(fit_curve, held_out)))
+        sharers = compress(learned, shares)
+        curves.append(fit_curve(np.concatenate([each.held_out for each in sharers])))
+    return numbers.astype(np.int32), np.array(curves)

@@ -1,41 +1,62 @@
-"""Deciding which groups in a key's history are past incidents."""
+"""Deciding which groups in a key's history are past incidents.
+
+Left in the history, an incident lifts the threshold above its own repeat.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from streamscore.bundle.names import find_key
 from streamscore.config.root import Config
 from streamscore.config.training import NormalRange
 from streamscore.errors import UserError
-from streamscore.model.groups import Box, find_groups
+from streamscore.model.boxes import Box, Floats, Mask, least_rows
+from streamscore.model.bursts import find_bursts
+from streamscore.model.lumps import find_lumps
+from streamscore.training.recurrence import goes_on, recurs_in_order
 
-Floats = NDArray[np.float64]
-
-LARGEST_SHARE = 0.025
-LARGEST_ENDED_SHARE = 0.1
-"""A larger group is an incident only if it is over. One that goes on may be the new normal."""
-_SHARE_AT_THRESHOLD = 0.01
-"""A harmless group costs its whole share in false alerts, so a larger one must score higher."""
-_RECURRING_DOUBT = 10
-"""The least excess of a group that recurs, to judge by the order of the rows alone."""
-_ORDERED = 0.1
-"""Neighbouring rows of a shuffled history are less alike than this."""
+_HIGH = 0.997
+"""Below the default threshold, which the stragglers of an incident may still hold up."""
+_LEAST_EXCESS, _LUMP_EXCESS, _BURST_EXCESS = 1.2, 1.7, 3.5
+"""The least is for a remote group, or a lump that is over. Any wandering series has bursts."""
+_CHEAP_SHARE = 0.007
+"""A harmless group costs its whole share in false alerts, so more than this needs more proof."""
+_REMOTE_RISK, _ENDED_RISK = 0.5, 0.25
+"""How much of its share a group risks if it is remote, or if its times show that it is over."""
+_RECURRING_DOUBT = 20
+"""For a group that recurs, to judge by the order of the rows alone."""
 
 
 @dataclass(frozen=True, slots=True)
 class Incident:
     box: Box
-    members: NDArray[np.bool_]
+    members: Mask
+    own: Mask
+    """The members that no earlier box holds. It is judged by these."""
     times: Floats
-    """Of those members that have one."""
+    """Of those that have one."""
     least_excess: float
-    """How many times the other rows' 0.999 quantile it must score, once a model forgets it."""
+    """How many times the other rows' `_HIGH` quantile it must score, once a model forgets it."""
+    risk: float
+    """The share of events that may alert in vain for its sake."""
 
-    def stands_out(self, own_factors: Floats, held_out: Floats) -> bool:
-        return bool(np.median(own_factors) > self.least_excess * np.quantile(held_out, 0.999))
+
+def confirmed(suspects: Sequence[Incident], factors: Floats, held_out: Floats) -> list[Incident]:
+    """The suspects that stand out to a model that was fitted without any of them."""
+    bar = np.quantile(held_out, _HIGH)
+    excesses = [np.median(factors[each.own]) / bar for each in suspects]
+
+    def margin(place: int, other_risks: float = 0.0) -> float:
+        doubt = max(1, ((suspects[place].risk + other_risks) / _CHEAP_SHARE) ** 3)
+        return float(excesses[place] / (suspects[place].least_excess * doubt))
+
+    kept: list[int] = []
+    for place in sorted(range(len(suspects)), key=margin, reverse=True):
+        if margin(place, sum(suspects[other].risk for other in kept)) > 1:
+            kept.append(place)
+    return [suspects[place] for place in sorted(kept)]
 
 
 class IncidentFinder:
@@ -50,16 +71,30 @@ class IncidentFinder:
         """The suspects among a key's rows, which are in the order in which they came."""
         if not self._enabled:
             return []
-        known = times[~np.isnan(times)]
-        timed = len(known) > len(times) / 2 and known.min() < known.max()
-        incidents = []
-        for box in find_groups(numbers, factors, LARGEST_ENDED_SHARE if timed else LARGEST_SHARE):
+        dated = ~np.isnan(times)
+        timed = dated.mean() > 0.5 and np.nanmin(times) < np.nanmax(times)
+        lump_excess = _LEAST_EXCESS if timed else _LUMP_EXCESS
+        finds = [(find, lump_excess) for find in find_lumps(numbers, factors)]
+        if timed:
+            finds += [(find, _BURST_EXCESS) for find in find_bursts(numbers[dated], times[dated])]
+        suspects, least = [], least_rows(len(numbers))
+        seen, normal = np.zeros((2, len(numbers)), np.bool_)
+        for (box, remote), least_excess in finds:
             members = box.holds(numbers)
-            excess = _least_excess(members, factors, timed)
-            group = Incident(box, members, times[members & ~np.isnan(times)], excess)
-            if not (self._is_declared(key, numbers[members]) or (timed and _goes_on(group, known))):
-                incidents.append(group)
-        return incidents
+            own = members & ~seen
+            if own.sum() < least or (members & normal).sum() >= least:
+                continue
+            seen |= own
+            is_lasting = timed and goes_on(own[dated], times[dated])
+            if is_lasting or self._is_declared(key, numbers[own]):
+                normal |= own
+                continue
+            excess = _LEAST_EXCESS if remote else least_excess
+            if not timed and recurs_in_order(own, factors):
+                excess *= _RECURRING_DOUBT
+            risk = members.mean() * (_ENDED_RISK if timed else _REMOTE_RISK if remote else 1)
+            suspects.append(Incident(box, members, own, times[own & dated], excess, float(risk)))
+        return suspects
 
     def _is_declared(self, key: int, members: Floats) -> bool:
         normal = np.zeros(len(members), np.bool_)
@@ -67,34 +102,6 @@ class IncidentFinder:
             if keys is None or key in keys:
                 normal |= box.holds(members)
         return bool(normal.mean() > 0.5)
-
-
-def _least_excess(members: NDArray[np.bool_], factors: Floats, timed: bool) -> float:
-    size = float(members.mean()) / _SHARE_AT_THRESHOLD
-    if timed:
-        return min(size, 1)  # The times have shown that it doesn't recur.
-    return _RECURRING_DOUBT * max(size, 1) if _recurs_in_order(members, factors) else size
-
-
-def _goes_on(group: Incident, history: Floats) -> bool:
-    """Whether a group recurs in every third of the history, or is large and still there."""
-    lately = np.quantile(history, 0.95)
-    persists = group.members.mean() > LARGEST_SHARE and (group.times > lately).mean() > 0.02
-    return bool(persists or _recurs(group.times, history))
-
-
-def _recurs(times: Floats, history: Floats) -> bool:
-    thirds = np.searchsorted(np.quantile(history, [1 / 3, 2 / 3]), times)
-    return bool(np.bincount(thirds, minlength=3).min() >= max(len(times) / 10, 1))
-
-
-def _recurs_in_order(members: NDArray[np.bool_], factors: Floats) -> bool:
-    """Row numbers stand in for times, unless the rows were shuffled: then every group recurs."""
-    high = factors > np.median(factors)
-    likeness = (high[1:] == high[:-1]).mean() - high.mean() ** 2 - (~high).mean() ** 2
-    ordered = 2 * likeness > max(_ORDERED, 3 / np.sqrt(len(high)))
-    rows = np.arange(len(members), dtype=np.float64)
-    return bool(ordered and _recurs(rows[members], rows))
 
 
 def _keys(normal: NormalRange, names: Sequence[str]) -> list[int] | None:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from concurrent.futures import Executor
 
 import numpy as np
-from numpy.typing import NDArray
 
 from streamscore.model.rows import Rows
 from streamscore.model.spread import centre_and_spread
@@ -20,10 +19,13 @@ from streamscore.training.learning import (
     score,
 )
 from streamscore.training.reservoir import fair_cap
+from streamscore.training.steps import Sample, after_each_step
 
 OWN_CURVE_ROWS = 50
 """Small keys with fewer rows than this share one rank curve."""
-_CONTRIBUTING_KEYS, _STEPPED_ROWS = 100, 50
+_CONTRIBUTING_KEYS = 100
+_SPREAD_OF_A_STEP = 0.7
+"""The least spread, for a feature that so seldom moves that its deviation is 0."""
 _UNKNOWN_ROWS = 20_000
 _TELLING_ROWS = 500
 
@@ -35,59 +37,44 @@ class SmallKeyPool:
     """
 
     def __init__(
-        self, learner: Learner, history: Rows, keys: Sequence[Places], threads: Executor
+        self, learner: Learner, history: Rows, keys: Sequence[Sample], threads: Executor
     ) -> None:
         self._history = history
-        largest = sorted(keys, key=len, reverse=True)[:_CONTRIBUTING_KEYS]
-        cap = fair_cap(np.array(list(map(len, largest))), learner.settings.sample_size)
-        givers = [(places, _scales(history.numbers[places])) for places in largest]
-        self._varied = np.any([_varies(history.numbers[places]) for places in largest], axis=0)
+        largest = sorted(keys, key=lambda key: -len(key.places))[:_CONTRIBUTING_KEYS]
+        cap = fair_cap(np.array([len(key.places) for key in largest]), learner.settings.sample_size)
+        givers = [(places, _scales(history.numbers[places], steps)) for places, steps in largest]
+        pooled_steps = np.any([key.steps for key in keys], axis=0) / _SPREAD_OF_A_STEP
 
         def fitted(fold: int) -> Model:
             parts = [
                 _rescaled(history.take(places[outside(fold, len(places))[:cap]]), *scales[fold])
                 for places, scales in givers
             ]
-            return learner.fitted(_joined(parts))
+            return learner.fitted(_joined(parts), pooled_steps)
 
         # There is no fold numbered FOLDS, so the last model sees every row.
         self._models = list(threads.map(fitted, range(FOLDS + 1)))
         self._stack = ModelStack.of(self._models)
 
-    def learn(self, places: Places) -> Learned:
-        rows = self._history.take(places)
-        scales = _scales(rows.numbers)
+    def learn(self, key: Sample) -> Learned:
+        rows = self._history.take(key.places)
+        scales = _scales(rows.numbers, key.steps)
         *by_fold, (factors, clusters) = (
             score(self._stack, _rescaled(rows, *scale), fold) for fold, scale in enumerate(scales)
         )
         held_out = cross_fitted(factors, [factors for factors, _ in by_fold])
-        if len(places) >= OWN_CURVE_ROWS:
-            held_out[-1] = self._after_a_step(rows, scales[-1]).max(initial=held_out[-1])
-        return Learned(
-            self._models[-1], places, factors, clusters, held_out, len(places), scales[-1]
-        )
-
-    def _after_a_step(self, rows: Rows, scale: tuple[Floats, Floats]) -> Floats:
-        """The outlier factors of some rows with one more in a count that never moved.
-
-        So few rows can't show that a step is rare, if other keys take it.
-        """
-        (still,) = np.nonzero(self._varied & ~_varies(rows.numbers) & (scale[0] % 1 == 0))
-        stepped = rows.take(np.tile(np.arange(_STEPPED_ROWS), len(still)))
-        stepped.numbers[np.arange(len(stepped.numbers)), still.repeat(_STEPPED_ROWS)] += 1
-        return score(self._stack, _rescaled(stepped, *scale), FOLDS)[0]
+        stepped = _rescaled(after_each_step(rows, key.steps), *scales[-1])
+        plausible = score(self._stack, stepped, FOLDS)[0].max(initial=0)
+        model, count = self._models[-1], len(factors)
+        return Learned(model, key.places, factors, clusters, held_out, plausible, count, scales[-1])
 
 
-def _varies(numbers: Floats) -> NDArray[np.bool_]:
-    return np.asarray(np.fmax.reduce(numbers) > np.fmin.reduce(numbers))
-
-
-def _scales(numbers: Floats) -> list[tuple[Floats, Floats]]:
+def _scales(numbers: Floats, steps: Floats) -> list[tuple[Floats, Floats]]:
     """A key's centre and spread without each fold, and last with all rows."""
-    whole = centre_and_spread(numbers)
-    partial = (centre_and_spread(numbers[outside(fold, len(numbers))]) for fold in range(FOLDS))
-    # A column that one row alone keeps from being constant must not make that row look gross.
-    return [*((centre, np.maximum(spread, whole[1] / 2)) for centre, spread in partial), whole]
+    least = _SPREAD_OF_A_STEP * steps
+    return [
+        centre_and_spread(numbers[outside(fold, len(numbers))], least) for fold in range(FOLDS + 1)
+    ]
 
 
 def _rescaled(rows: Rows, centre: Floats, spread: Floats) -> Rows:

@@ -10,11 +10,12 @@ import numpy as np
 from streamscore.config.root import Config
 from streamscore.model.stack import ModelStack
 from streamscore.training.history import History
-from streamscore.training.incidents import IncidentFinder
+from streamscore.training.incidents import IncidentFinder, confirmed
 from streamscore.training.learning import Fit, Learned, Learner, score
 from streamscore.training.plan import Plan
 from streamscore.training.pools import SmallKeyPool, like_unknown_keys
 from streamscore.training.progress import Progress
+from streamscore.training.steps import Sample, samples_of
 
 MODEL_BYTES = 256 * 2**20
 """For all own models together. The quieter keys that don't fit share the small keys' model."""
@@ -36,32 +37,30 @@ class Trainer:
         return [self._unknown(plan, known), *known]
 
     def _known(self, plan: Plan) -> Iterator[Learned]:
-        own = size = 0
-        for learned in self._threads.map(self._own, plan.own):
+        history, own, size = self._history, 0, 0
+        samples = samples_of(history.rows.numbers, [history.places[key] for key in plan.routed])
+        for learned in self._threads.map(self._own, plan.own, samples):
             yield learned
             own, size = own + 1, size + learned.model.words.nbytes
             if size > MODEL_BYTES:
                 break
-        if small := [self._history.places[key] for key in plan.routed[own:]]:
-            pool = SmallKeyPool(self._learner(None), self._history.rows, small, self._threads)
+        if small := samples[own:]:
+            pool = SmallKeyPool(self._learner(None), history.rows, small, self._threads)
             yield from self._threads.map(pool.learn, small)
 
-    def _own(self, key: int) -> Learned:
+    def _own(self, key: int, sample: Sample) -> Learned:
         history, learner = self._history, self._learner(key)
-        learned = learner.learn(history.rows, history.places[key])
+        learned = learner.learn(history.rows, sample)
         arrival = np.argsort(learned.places)
         places = learned.places[arrival]
         numbers, times = history.rows.numbers[places], history.times[places]
         suspects = self._finder.find(key, numbers, times, learned.factors[arrival])
         while suspects:
             aside = places[np.any([suspect.members for suspect in suspects], axis=0)]
-            without = learner.learn(history.rows, learned.places[~np.isin(learned.places, aside)])
+            rest = learned.places[~np.isin(learned.places, aside)]
+            without = learner.learn(history.rows, *samples_of(history.rows.numbers, [rest]))
             factors, _ = score(ModelStack.of([without.model]), history.rows.take(places))
-            incidents = [
-                each
-                for each in suspects
-                if each.stands_out(factors[each.members], without.held_out)
-            ]
+            incidents = confirmed(suspects, factors, without.held_out)
             if len(incidents) == len(suspects):
                 return replace(without, incidents=incidents)
             suspects = incidents
@@ -72,7 +71,8 @@ class Trainer:
             return replace(known[0], incidents=())  # No event will take this route.
         rare = [self._history.places[key] for key in plan.rare]
         places = like_unknown_keys(rare, [each.places for each in known], self._config.model.seed)
-        return self._learner(None).learn(self._history.rows, places)
+        (sample,) = samples_of(self._history.rows.numbers, [places])
+        return self._learner(None).learn(self._history.rows, sample)
 
     def _learner(self, key: int | None) -> Learner:
         """For a key's own model, or with None for a pooled one."""

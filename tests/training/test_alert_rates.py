@@ -82,3 +82,26 @@ def test_a_small_keys_first_step_in_a_count_is_quiet_if_other_keys_take_it_but_a
         False,
         True,
     ]
+
+
+@pytest.mark.parametrize("shape", ["flags", "mostly zero"])
+@pytest.mark.parametrize("rows", [50, 150])
+def test_a_feature_that_seldom_moves_does_not_flood_small_keys_of_any_scale(shape, rows):
+    random = np.random.default_rng(0)
+    scorer = scorer_for(keyed(shape, random, [rows] * 60), key="key")
+    assert (excesses(scorer.score(keyed(shape, random, [2_000] * 60)).rank) < 3).all()
+    gross = SHAPES[shape](random, 60) + np.array([0, 0, 100_000])
+    assert scorer.score(placed(gross, range(60))).alert.all()
+
+
+@pytest.mark.parametrize(("rows", "step_alerts"), [(60, False), (2_000, True)])
+def test_only_a_long_history_shows_that_one_step_of_a_still_count_is_rare(rows, step_alerts):
+    numbers = np.random.default_rng(0).normal(size=(rows, 3)) * [1, 1, 0]
+    alert = scorer_for(columns(numbers)).score(columns([[0, 0, 1], [0, 0, 30]])).alert
+    assert alert.tolist() == [step_alerts, True]
+
+
+def test_one_step_alerts_in_a_small_key_if_no_key_ever_took_it():
+    numbers = np.random.default_rng(0).normal(size=(3_000, 3)) * [1, 1, 0]
+    scorer = scorer_for(columns(numbers, key=np.arange(3_000) % 50), key="key")
+    assert scorer.score(columns([[0, 0, 1]], key=[0])).alert[0]

@@ -44,6 +44,70 @@ def test_a_large_group_is_an_incident_if_it_ended_and_the_new_normal_if_it_goes_
     assert not trained(with_group(range(7_600, 8_000))).manifest.groups
 
 
+def test_a_group_that_comes_often_over_most_of_the_history_is_normal():
+    assert not trained(with_group(range(2_800, 7_600, 80))).manifest.groups
+
+
+@pytest.mark.parametrize("errors", [1, np.arange(1, 61)], ids=["a flag", "a wide count"])
+def test_a_burst_of_any_shape_is_an_incident_but_the_same_rows_scattered_are_not(errors):
+    def with_errors(rows):
+        history = traffic(web=8_000).assign(errors=0)
+        history.loc[rows, "errors"] = errors
+        return history
+
+    features = ["size", "delay", "errors"]
+    burst = with_errors(range(3_000, 3_180, 3))
+    scorer = streamscore.Scorer(trained(burst, features=features))
+    assert (scorer.score(burst).alert == (burst["errors"] > 0)).mean() > 0.997
+    assert scorer.score(burst[burst["errors"] > 0]).known_group[0] == "web#1"
+    scattered = with_errors(range(0, 7_800, 130))
+    assert not trained(scattered, features=features).manifest.groups
+    assert not trained(burst, features=features, time=None).manifest.groups
+
+
+def test_a_burst_of_low_values_is_an_incident():
+    history = traffic(web=8_000)
+    history.loc[3_000:3_060, "size"] = np.linspace(-2_000, 0, 61)
+    [group] = trained(history).manifest.groups
+    assert group.ranges["size"][0] <= -2_000 < 0 <= group.ranges["size"][1] < 300
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_peaks_of_a_wandering_series_and_the_top_of_a_trend_are_not_incidents(seed):
+    history = traffic(seed, web=8_000)
+    wander = history["size"].ewm(span=40, adjust=False).mean()
+    history = history.assign(size=wander, delay=history["delay"] + np.arange(8_000))[200:]
+    assert not trained(history).manifest.groups
+
+
+def test_a_burst_around_a_recurring_group_never_makes_that_group_alert():
+    history = traffic(web=8_000)
+    sizes = np.geomspace([2_000, 30_000], [3_000, 900_000], 250).ravel()
+    history.loc[3_000:3_499, "size"] = sizes
+    history.loc[::400, "size"] = 9_000
+    scorer = streamscore.Scorer(trained(history))
+    assert scorer.score(history.loc[[400]]).known_group[0] is None
+
+
+def test_a_group_that_only_breaks_a_correlation_is_set_aside():
+    random = np.random.default_rng(0)
+    numbers = random.normal(size=(20_000, 1)) + 0.1 * random.normal(size=(20_000, 2))
+    numbers[::200] = random.normal([2, -2], 0.1, (100, 2))
+    history = pd.DataFrame(numbers, columns=["a", "b"])
+    scorer = streamscore.Scorer(streamscore.train(history, features=["a", "b"]))
+    assert scorer.score({"a": [2, 2], "b": [-2, 2]}).alert.tolist() == [True, False]
+
+
+def test_the_anomalies_of_shuttle_alert_after_a_history_that_held_some():
+    with np.load(public_data("adbench/32_shuttle.npz")) as arrays:
+        events = pd.DataFrame(arrays["X"]).add_prefix("x")
+        normal, anomalous = (events[arrays["y"] == label] for label in (0, 1))
+    history = pd.concat([normal[::2], anomalous[:300:2]]).sample(frac=1, random_state=0)
+    scorer = streamscore.Scorer(streamscore.train(history, features=events.columns))
+    assert scorer.score(anomalous[300:]).alert.mean() > 0.9
+    assert scorer.score(normal[1::2]).alert.mean() < 0.002
+
+
 def test_a_range_declared_normal_overrules_the_group():
     normal = [{"key": "web", "features": {"size": [2_000, 4_000]}}]
     bundle = trained(with_group(range(1_000, 1_060)), training={"normal": normal})
@@ -107,7 +171,8 @@ def test_the_real_values_beside_a_stand_in_for_never_are_not_an_incident():
     history = traffic(web=8_000)
     history["delay"] = 999.0
     history.loc[1_000:1_150, "delay"] = np.arange(151) % 20
-    assert not trained(history).manifest.groups
+    assert not trained(history, time=None).manifest.groups
+    assert trained(history).manifest.groups, "unless they all came at once"
 
 
 @pytest.mark.parametrize("shuffle", [None, 1, 2])
@@ -117,6 +182,14 @@ def test_the_large_mails_of_kdd_smtp_are_not_an_incident(shuffle):
     if shuffle:
         history = history.sample(frac=1, random_state=shuffle)
     assert not streamscore.train(history, **KDD).manifest.groups
+
+
+def test_normal_kdd_traffic_with_a_time_alerts_on_under_half_a_percent():
+    events = pd.read_csv(public_data("kdd99_10pct.csv.gz")).query("label == 0")
+    events = events[events["service"].isin(events["service"].value_counts().index[:6])]
+    events = events.assign(time=START + np.arange(len(events)))
+    scorer = streamscore.Scorer(streamscore.train(events[::2], **KDD, time="time"))
+    assert scorer.score(events[1::2]).alert.mean() < 0.005
 
 
 def test_without_a_time_the_order_of_unshuffled_rows_shows_that_a_group_recurs():
