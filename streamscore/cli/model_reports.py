@@ -16,6 +16,9 @@ from streamscore.scoring.scorer import Scorer
 
 _SHOWN_KEYS, _SHOWN_GROUPS = 25, 20
 _KEYS_WITH_CLUSTERS, _SHOWN_CLUSTERS = 5, 10
+_LONGEST_WHOLE_NUMBER = 1e15
+_LAST_SECONDS_A_DAY = 432
+"""Half a percent of the history."""
 
 
 def print_training(bundle: Bundle) -> None:
@@ -99,7 +102,7 @@ def _print_groups(bundle: Bundle, groups: Sequence[Group], most: int | None) -> 
     for group in groups[:most]:
         ranges = {name: _rounded_outward(*bounds) for name, bounds in group.ranges.items()}
         entry = {"key": bundle.names[group.route], "features": ranges}
-        say(f"  {group.name}: {group.share:.2%} of its key's rows{_when(group)}")
+        say(f"  {group.name}: {group.share:.2%} of its key's rows{_when(group, bundle)}")
         say(f"    {json.dumps(entry, ensure_ascii=False)}")
     if most is not None and len(groups) > most:
         say(f"  and {len(groups) - most:,} more, which `streamscore models show` lists")
@@ -110,18 +113,29 @@ def _rounded_outward(low: float, high: float) -> tuple[float, float]:
     """
     >>> _rounded_outward(46_937.2, 63_371.9), _rounded_outward(1000.01234, 1000.03456)
     ((46000, 64000), (1000.012, 1000.035))
+    >>> _rounded_outward(0.512, 104_321.0), _rounded_outward(-1.7976e308, 1.7976e308)
+    ((0.51, 110000), (-1.7976e+308, 1.7976e+308))
     """
-    digits = 1 - math.floor(math.log10(high - low or 1))
+    return -_rounded_up(-low, high - low), _rounded_up(high, high - low)
+
+
+def _rounded_up(end: float, width: float) -> float:
+    """To two digits of the range's width, or of this end if it is nearer to 0 than that."""
+    if abs(end) > _LONGEST_WHOLE_NUMBER:
+        return end
+    digits = 1 - math.floor(math.log10(max(min(width, abs(end)), 1e-300)))
     step = 10**-digits
-    below, above = math.floor(low / step) * step, math.ceil(high / step) * step
-    return round(below, digits), round(above, digits)
+    rounded: float = round(math.ceil(end / step) * step, digits)
+    return rounded
 
 
-def _when(group: Group) -> str:
+def _when(group: Group, bundle: Bundle) -> str:
     if group.since is None or group.until is None:
         return ""
     since, until = (datetime.fromtimestamp(time, UTC) for time in (group.since, group.until))
-    return f", from {since:%Y-%m-%dT%H:%M:%SZ} to {until:%Y-%m-%dT%H:%M:%SZ}"
+    end, days = bundle.manifest.until or math.inf, bundle.manifest.days or 0
+    ongoing = ", when the history ends" if end - group.until < days * _LAST_SECONDS_A_DAY else ""
+    return f", from {since:%Y-%m-%dT%H:%M:%SZ} to {until:%Y-%m-%dT%H:%M:%SZ}{ongoing}"
 
 
 def _print_clusters(bundle: Bundle, route: int, most: int | None) -> None:

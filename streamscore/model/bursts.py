@@ -12,8 +12,8 @@ from streamscore.model.boxes import Box, Find, Floats, least_rows
 
 Periods = NDArray[np.intp]
 
-PERIODS = 20
-_LARGEST_SHARE = 0.1
+_PERIODS = 20
+_LARGEST_BURST = 0.1
 _BUSY_PERIODS, _MOST_BUSY_SHARE = 3, 0.35
 _STRAY_COST = 3
 """A row from another time cancels this many from the burst's."""
@@ -22,15 +22,15 @@ _MARGIN = 0.1
 _HUGE = 1e300
 
 
-def periods_of(times: Floats) -> Periods:
-    """Each row's number among `PERIODS` spans of time that hold about equally many rows."""
-    return np.searchsorted(np.quantile(times, np.arange(1, PERIODS) / PERIODS), times)
+def _periods_of(times: Floats) -> Periods:
+    """Each row's number among `_PERIODS` spans of time that hold about equally many rows."""
+    return np.searchsorted(np.quantile(times, np.arange(1, _PERIODS) / _PERIODS), times)
 
 
 def find_bursts(numbers: Floats, times: Floats) -> Iterator[Find]:
     """At most one for each end of each feature, the largest first. They may share rows."""
-    periods = periods_of(times)
-    shares = np.bincount(periods, minlength=PERIODS) / len(periods)
+    periods = _periods_of(times)
+    shares = np.bincount(periods, minlength=_PERIODS) / len(periods)
     bursts = []
     for feature, column in enumerate(numbers.T):
         present = np.isfinite(column)
@@ -47,7 +47,7 @@ def find_bursts(numbers: Floats, times: Floats) -> Iterator[Find]:
 
 def _highest_in_a_burst(values: Floats, periods: Periods, shares: Floats) -> Floats:
     """Those values, falling, or none."""
-    least, most = least_rows(len(values)), int(_LARGEST_SHARE * len(values))
+    least, most = least_rows(len(values)), int(_LARGEST_BURST * len(values))
     if most < least:
         return values[:0]
     # The rows past the largest burst show whether it ends, or is only the top of a trend.
@@ -69,8 +69,8 @@ def _highest_in_a_burst(values: Floats, periods: Periods, shares: Floats) -> Flo
 def _busy_periods(periods: Periods, least: int) -> Periods:
     """The few periods that best account for some number of the first rows."""
     sizes = np.geomspace(least, len(periods), _TRIAL_SIZES).round()
-    cells = np.searchsorted(sizes, np.arange(len(periods)), "right") * PERIODS + periods
-    counts = np.bincount(cells, minlength=_TRIAL_SIZES * PERIODS).reshape(-1, PERIODS).cumsum(0)
+    cells = np.searchsorted(sizes, np.arange(len(periods)), "right") * _PERIODS + periods
+    counts = np.bincount(cells, minlength=_TRIAL_SIZES * _PERIODS).reshape(-1, _PERIODS).cumsum(0)
     busy = np.sort(counts, axis=1)[:, -_BUSY_PERIODS:].sum(axis=1)
     best = counts[np.argmax(busy - _STRAY_COST * (sizes - busy))]
     return np.argsort(best, kind="stable")[-_BUSY_PERIODS:]

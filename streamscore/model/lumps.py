@@ -13,7 +13,7 @@ import numpy as np
 from streamscore.model.boxes import Box, Find, Floats, Mask, least_rows
 from streamscore.model.spread import centre_and_spread, grain
 
-LARGEST_SHARE = 0.025
+LARGEST_LUMP = 0.025
 _SHELL_OF_BOX, _SHELL_OF_ALL = 0.1, 0.0004
 """The most that a shell holds. So a large lump, which would be a costly mistake, is lonelier."""
 _LEAST_HALF_WIDTH, _SHELL = 0.15, 0.35
@@ -43,7 +43,7 @@ class _Sizes(NamedTuple):
 
 def find_lumps(numbers: Floats, factors: Floats) -> list[Find]:
     """The isolated boxes among the rows with the highest outlier factors."""
-    least, most = least_rows(len(numbers)), int(LARGEST_SHARE * len(numbers))
+    least, most = least_rows(len(numbers)), int(LARGEST_LUMP * len(numbers))
     if most < least or not numbers.size:
         return []
     sizes = _Sizes(least, most, max(1, _SHELL_OF_ALL * len(numbers)))

@@ -113,7 +113,7 @@ def _view(
     A constant has no scale. Its input is the logarithm of its change, counted in the least
     change that matters, so any real change stands out and none drowns all other evidence.
     """
-    constant = history.constant | ~(scale > 0)
+    constant = history.constant | ~(scale > 1 / _LARGEST)
     gain = 1 / np.where(constant, 1, scale)
     least_change = np.clip(1e-6 * np.abs(history.median), 1e-9, 1e-3)
     least_change = np.maximum(least_change, 1e-14 * np.abs(history.median))

@@ -116,7 +116,7 @@ def _curves(learned: Sequence[Learned]) -> tuple[NDArray[np.int32], Floats]:
     own = np.logical_not(shares)
     curves = [fit_curve(each.held_out, each.plausible) for each in compress(learned, own)]
     numbers = np.where(shares, len(curves), np.cumsum(own) - 1)
-    if any(shares):
+    if any(shares):  # Together they have rows enough to show every plausible step.
         sharers = compress(learned, shares)
         curves.append(fit_curve(np.concatenate([each.held_out for each in sharers])))
     return numbers.astype(np.int32), np.array(curves)

@@ -14,7 +14,7 @@ from streamscore.config.training import NormalRange
 from streamscore.errors import UserError
 from streamscore.model.boxes import Box, Floats, Mask, least_rows
 from streamscore.model.bursts import find_bursts
-from streamscore.model.lumps import find_lumps
+from streamscore.model.lumps import LARGEST_LUMP, find_lumps
 from streamscore.training.recurrence import goes_on, recurs_in_order
 
 _HIGH = 0.997
@@ -38,14 +38,19 @@ class Incident:
     times: Floats
     """Of those that have one."""
     least_excess: float
-    """How many times the other rows' `_HIGH` quantile it must score, once a model forgets it."""
+    """How many times the other rows' high quantile it must score, once a model forgets it."""
     risk: float
     """The share of events that may alert in vain for its sake."""
 
 
-def confirmed(suspects: Sequence[Incident], factors: Floats, held_out: Floats) -> list[Incident]:
-    """The suspects that stand out to a model that was fitted without any of them."""
-    bar = np.quantile(held_out, _HIGH)
+def confirmed(
+    suspects: Sequence[Incident], normal_share: float, factors: Floats, held_out: Floats
+) -> list[Incident]:
+    """The suspects that stand out to a model that was fitted without any of them.
+
+    They need not outscore the remote groups that were found to be normal.
+    """
+    bar = np.quantile(held_out, _HIGH - min(normal_share, LARGEST_LUMP))
     excesses = [np.median(factors[each.own]) / bar for each in suspects]
 
     def margin(place: int, other_risks: float = 0.0) -> float:
@@ -67,17 +72,19 @@ class IncidentFinder:
             (_box(each, features), _keys(each, names)) for each in config.training.normal
         ]
 
-    def find(self, key: int, numbers: Floats, times: Floats, factors: Floats) -> list[Incident]:
-        """The suspects among a key's rows, which are in the order in which they came."""
+    def find(
+        self, key: int, numbers: Floats, times: Floats, factors: Floats
+    ) -> tuple[list[Incident], float]:
+        """The suspects among a key's rows as they came, and the share of remote, normal ones."""
         if not self._enabled:
-            return []
+            return [], 0.0
         dated = ~np.isnan(times)
         timed = dated.mean() > 0.5 and np.nanmin(times) < np.nanmax(times)
         lump_excess = _LEAST_EXCESS if timed else _LUMP_EXCESS
         finds = [(find, lump_excess) for find in find_lumps(numbers, factors)]
         if timed:
             finds += [(find, _BURST_EXCESS) for find in find_bursts(numbers[dated], times[dated])]
-        suspects, least = [], least_rows(len(numbers))
+        suspects, normal_share, least = [], 0.0, least_rows(len(numbers))
         seen, normal = np.zeros((2, len(numbers)), np.bool_)
         for (box, remote), least_excess in finds:
             members = box.holds(numbers)
@@ -88,13 +95,14 @@ class IncidentFinder:
             is_lasting = timed and goes_on(own[dated], times[dated])
             if is_lasting or self._is_declared(key, numbers[own]):
                 normal |= own
+                normal_share += float(own.mean()) * remote
                 continue
             excess = _LEAST_EXCESS if remote else least_excess
             if not timed and recurs_in_order(own, factors):
                 excess *= _RECURRING_DOUBT
             risk = members.mean() * (_ENDED_RISK if timed else _REMOTE_RISK if remote else 1)
             suspects.append(Incident(box, members, own, times[own & dated], excess, float(risk)))
-        return suspects
+        return suspects, normal_share
 
     def _is_declared(self, key: int, members: Floats) -> bool:
         normal = np.zeros(len(members), np.bool_)

@@ -15,12 +15,12 @@ from streamscore.training.history import Places
 
 Floats = NDArray[np.float64]
 
-_TELLING_ROWS = 200
+_SHORT_ROWS = 200
 """A move that so many rows lack adds at most 1.8 alerts in 1,000 events, on average."""
 _AMPLE_ROWS = 1_000
 """In fewer, a move that was made at all is no rarer than the default threshold."""
 _SELDOM = 0.05
-_LENDERS = 4
+_LENDERS = 8
 _PROBED_ROWS, _PROBED_FEATURES = 20, 32
 _HUGE = 1e150
 
@@ -39,13 +39,13 @@ def samples_of(numbers: Floats, keys: Sequence[Places]) -> list[Sample]:
         return []
     centres, steps, moving = np.stack([_moves(numbers[places]) for places in keys], axis=1)
     rows = np.array(list(map(len, keys)))
-    doubtful = (rows < _TELLING_ROWS)[:, None] & (steps == 0)
-    doubtful &= steps.any(axis=0) | (rows.sum() < _TELLING_ROWS)
+    doubtful = (rows < _SHORT_ROWS)[:, None] & (steps == 0)
+    doubtful &= steps.any(axis=0) | (rows.sum() < _SHORT_ROWS)
     guesses = np.where(centres % 1 == 0, 1.0, 0.0)
     sizes = _sizes(np.where(moving > _SELDOM, steps, 0))
     for feature in np.flatnonzero(doubtful.any(axis=0)):
         (lenders,) = np.nonzero((steps[:, feature] > 0) & (moving[:, feature] <= _SELDOM))
-        if len(lenders):
+        if len(lenders) > 1:
             guesses[:, feature] = _borrowed(steps[lenders, feature], sizes[lenders], sizes)
     return list(map(Sample, keys, np.where(doubtful, guesses, steps)))
 
@@ -94,7 +94,7 @@ def _sizes(steps: Floats) -> Floats:
 
 
 def _borrowed(lent: Floats, lender_sizes: Floats, sizes: Floats) -> Floats:
-    """For each size, the largest step of the few lenders that are nearest to it."""
+    """For each size, the second largest step of its nearest lenders: the largest may be wild."""
     order, count = np.argsort(lender_sizes), min(_LENDERS, len(lent))
     first = (np.searchsorted(lender_sizes[order], sizes) - count // 2).clip(0, len(lent) - count)
-    return np.asarray(lent[order][first[:, None] + np.arange(count)].max(axis=1))
+    return np.sort(lent[order][first[:, None] + np.arange(count)])[:, -2]

@@ -54,13 +54,13 @@ class Trainer:
         arrival = np.argsort(learned.places)
         places = learned.places[arrival]
         numbers, times = history.rows.numbers[places], history.times[places]
-        suspects = self._finder.find(key, numbers, times, learned.factors[arrival])
+        suspects, normal_share = self._finder.find(key, numbers, times, learned.factors[arrival])
         while suspects:
             aside = places[np.any([suspect.members for suspect in suspects], axis=0)]
             rest = learned.places[~np.isin(learned.places, aside)]
             without = learner.learn(history.rows, *samples_of(history.rows.numbers, [rest]))
             factors, _ = score(ModelStack.of([without.model]), history.rows.take(places))
-            incidents = confirmed(suspects, factors, without.held_out)
+            incidents = confirmed(suspects, normal_share, factors, without.held_out)
             if len(incidents) == len(suspects):
                 return replace(without, incidents=incidents)
             suspects = incidents

@@ -105,3 +105,10 @@ def test_one_step_alerts_in_a_small_key_if_no_key_ever_took_it():
     numbers = np.random.default_rng(0).normal(size=(3_000, 3)) * [1, 1, 0]
     scorer = scorer_for(columns(numbers, key=np.arange(3_000) % 50), key="key")
     assert scorer.score(columns([[0, 0, 1]], key=[0])).alert[0]
+
+
+def test_one_keys_sentinel_is_no_step_for_the_others():
+    numbers = np.random.default_rng(0).normal(size=(1_200, 3)) * [1, 1, 0]
+    numbers[0, 2] = 99_999
+    scorer = scorer_for(columns(numbers, key=np.arange(1_200) % 20), key="key")
+    assert scorer.score(columns([[0, 0, 500]], key=[1])).alert[0]

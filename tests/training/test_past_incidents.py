@@ -44,6 +44,32 @@ def test_a_large_group_is_an_incident_if_it_ended_and_the_new_normal_if_it_goes_
     assert not trained(with_group(range(7_600, 8_000))).manifest.groups
 
 
+@pytest.mark.parametrize(
+    "runs",
+    [
+        [range(500, 508), range(3_200, 3_246), range(5_900, 5_946)],
+        [range(0, 8_000, 140), range(3_500, 3_800)],
+        [range(start, start + 4) for start in range(4_300, 8_000, 270)],
+    ],
+    ids=["uneven weekly runs", "one overrun", "a daily job that began halfway"],
+)
+def test_a_job_is_normal(runs):
+    assert not trained(with_group(np.unique(np.concatenate(runs)))).manifest.groups
+
+
+@pytest.mark.parametrize(
+    "rows", [np.r_[2_600:2_730, 6_000:6_060], np.r_[7_400:7_650], np.r_[2_000:4_600:60]]
+)
+def test_an_incident_that_struck_twice_or_lately_or_slowly_is_set_aside(rows):
+    assert streamscore.Scorer(trained(with_group(rows))).score(REPEAT).known_group[0] == "web#1"
+
+
+def test_a_normal_group_that_scores_higher_does_not_hide_an_incident():
+    history = with_group(range(3_000, 3_060))
+    history.loc[::100, "size"] = 20_000
+    assert streamscore.Scorer(trained(history)).score(REPEAT).alert[0]
+
+
 def test_a_group_that_comes_often_over_most_of_the_history_is_normal():
     assert not trained(with_group(range(2_800, 7_600, 80))).manifest.groups
 
