@@ -11,31 +11,41 @@ KDD_FEATURES = ["duration", "src_bytes", "dst_bytes"]
 SEEDS = range(3)
 
 
-def outcome(history, later, attacks, features):
-    """Groups set aside, and the alert rates of attacks and of normal rows, with and without."""
-    figures = []
-    for set_aside in (True, False):
-        bundle = streamscore.train(history, features=features, training={"set_aside": set_aside})
+def trained(history, features, timed=False, **settings):
+    history = history.assign(time=1_700_000_000 + 60 * np.arange(len(history)))
+    return streamscore.train(history, features=features, time="time" if timed else None, **settings)
+
+
+def as_a_burst(history):
+    """The attacks in the middle of the history, where they are a quarter of the traffic."""
+    attacks = history["label"].to_numpy() == 1
+    random, start = np.random.default_rng(0), 0.5 - 2 * attacks.mean()
+    times = random.random(len(history))
+    return history.iloc[np.argsort(np.where(attacks, start + 4 * attacks.mean() * times, times))]
+
+
+def outcome(history, later, features):
+    """For each way of training, the alert rates of the later attacks and normal rows."""
+    attacks = later["label"].to_numpy() == 1
+    for bundle in (
+        trained(history[history["label"] == 0], features),
+        trained(history, features, training={"set_aside": False}),
+        trained(history, features),
+        trained(as_a_burst(history), features, timed=True),
+    ):
         alert = streamscore.Scorer(bundle).score(later).alert
-        figures += [len(bundle.manifest.groups), alert[attacks].mean(), alert[~attacks].mean()]
-    return figures
+        yield alert[attacks].mean(), alert[~attacks].mean()
 
 
 def summary(name, outcomes):
-    groups, caught, false, _, caught_without, _ = np.array(outcomes).T
-    return (
-        name,
-        f"{groups.min():.0f} to {groups.max():.0f}",
-        f"{caught.min():.1%} to {caught.max():.1%}",
-        f"{false.min():.2%} to {false.max():.2%}",
-        f"{caught_without.mean():.1%}",
-    )
+    caught, false = 100 * np.array([list(each) for each in outcomes]).T
+    spans = (f"{each.min():.1f} to {each.max():.1f}" for each in caught[2:])
+    return name, *(f"{each.mean():.1f}" for each in caught[:2]), *spans, f"{false[2:].max():.2f}"
 
 
 def shuffled_halves(events, seed, features):
     events = events.sample(frac=1, random_state=seed)
-    history, later = events[: len(events) // 2], events[len(events) // 2 :]
-    return outcome(history, later, later["label"].to_numpy() == 1, features)
+    return outcome(events[: len(events) // 2], events[len(events) // 2 :], features)
 
 
 def real_attacks():
@@ -44,10 +54,15 @@ def real_attacks():
     mixed = pd.read_csv(public_data("kdd99_10pct.csv.gz"))
     features = list(mixed.select_dtypes("number").columns.drop("label"))
     normal = mixed[mixed["label"] == 0].sample(40_000, random_state=0)
-    for attack in ("back", "neptune", "smurf", "teardrop", "satan", "ipsweep"):
+    for attack in ("neptune", "teardrop", "satan", "portsweep", "pod", "back", "smurf", "ipsweep"):
         events = pd.concat([normal, mixed[mixed["attack"] == attack].sample(200, random_state=0)])
         outcomes = [shuffled_halves(events, seed, features) for seed in SEEDS]
-        yield summary(f"KDD {attack}, 0.5%, {len(features)} features", outcomes)
+        yield summary(f"KDD {attack}, {len(features)} features", outcomes)
+    with np.load(public_data("adbench/32_shuttle.npz")) as arrays:
+        shuttle = pd.DataFrame(arrays["X"]).add_prefix("x").assign(label=arrays["y"])
+    events = pd.concat([shuttle.query("label == 0")[:40_000], shuttle.query("label == 1")[:200]])
+    features = list(events.columns.drop("label"))
+    yield summary("Shuttle", [shuffled_halves(events, seed, features) for seed in SEEDS])
 
 
 def harmless_lumps():
@@ -64,15 +79,16 @@ def harmless_lumps():
         ("Bank marketing, by outcome", calls, call_features, "poutcome"),
     ):
         normal = events[events["label"] == 0]
-        orders = normal, normal.sample(frac=1, random_state=0)
-        yield name, *(false_groups(history, features, key) for history in orders)
+        ways = (normal, True), (normal, False), (normal.sample(frac=1, random_state=0), False)
+        yield name, *(false_groups(history, features, key, timed) for history, timed in ways)
 
 
-def false_groups(history, features, key):
-    bundles = (streamscore.train(history, features=features, key=key, seed=s) for s in SEEDS)
+def false_groups(history, features, key, timed):
+    bundles = [trained(history, features, timed, key=key, seed=seed) for seed in SEEDS]
     found = [bundle.manifest.groups for bundle in bundles]
     largest = max((group.share for groups in found for group in groups), default=0)
-    return f"{max(map(len, found))} ({largest:.1%})"
+    alerts = max(streamscore.Scorer(bundle).score(history).alert.mean() for bundle in bundles)
+    return f"{max(map(len, found))} ({largest:.1%}), {alerts:.2%}"
 
 
 def planted(seed, features=3, share=0.005, shift=10, spread=0.1, moved=1, shape=np.asarray):
@@ -81,9 +97,9 @@ def planted(seed, features=3, share=0.005, shift=10, spread=0.1, moved=1, shape=
     def events(rows=20_000):
         numbers, attacks = random.normal(size=(rows, features)), random.random(rows) < share
         numbers[attacks, :moved] = shift + spread * numbers[attacks, :moved]
-        return dict(zip(names, shape(numbers).T, strict=True)), attacks
+        return pd.DataFrame(shape(numbers), columns=names).assign(label=attacks)
 
-    return outcome(events()[0], *events(), names)
+    return outcome(events(), events(), names)
 
 
 def correlated(numbers):
@@ -111,20 +127,21 @@ PLANTED = {
 def main():
     headings = [
         "Incident",
-        "Groups",
-        "Repeat caught",
-        "False alerts",
-        "Caught without setting aside",
+        "Never seen",
+        "Not set aside",
+        "Shuffled, no time",
+        "A burst in time",
+        "Most false alerts",
     ]
-    print_table("Real attacks, trained on a shuffled half", headings, real_attacks())
+    print_table("Real attacks: % of the repeat caught", headings, real_attacks())
     print_table(
         "Planted groups",
         headings,
         (summary(name, [planted(seed, **how) for seed in SEEDS]) for name, how in PLANTED.items()),
     )
     print_table(
-        "Normal rows only: most false groups (the largest one's share of its key)",
-        ["History", "In order", "Shuffled"],
+        "Normal rows only: most false groups (the largest one's share of its key), most alerts",
+        ["History", "With a time", "In order, no time", "Shuffled, no time"],
         harmless_lumps(),
     )
 
