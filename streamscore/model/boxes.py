@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from streamscore.model.compiled import compiled, routine
+
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
@@ -20,7 +22,7 @@ class Box:
     high: Floats
 
     def holds(self, numbers: Floats) -> Mask:
-        return np.asarray(~self.misses(numbers).any(axis=1))
+        return _held(self.low, self.high, np.ascontiguousarray(numbers))
 
     def misses(self, numbers: Floats) -> Mask:
         return ~((numbers >= self.low) & (numbers <= self.high)) & self.bounded
@@ -31,6 +33,23 @@ class Box:
 
     def freed(self, features: Mask) -> "Box":
         return Box(np.where(features, -np.inf, self.low), np.where(features, np.inf, self.high))
+
+
+@routine
+def is_within(low: Floats, high: Floats, numbers: Floats) -> bool:
+    for feature in range(len(numbers)):
+        is_bounded = low[feature] > -np.inf or high[feature] < np.inf
+        if is_bounded and not low[feature] <= numbers[feature] <= high[feature]:
+            return False
+    return True
+
+
+@compiled
+def _held(low: Floats, high: Floats, numbers: Floats) -> Mask:
+    held = np.empty(len(numbers), np.bool_)
+    for row in range(len(numbers)):
+        held[row] = is_within(low, high, numbers[row])
+    return held
 
 
 class Find(NamedTuple):

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from streamscore.model.boxes import is_within
 from streamscore.model.calibration import rank_on
 from streamscore.model.compiled import compiled
 
@@ -36,11 +37,7 @@ def groups_of(
     groups = np.zeros(len(routes), np.int32)
     for row, route in enumerate(routes):
         for group in range(first_groups[route], first_groups[route + 1]):
-            for feature in range(numbers.shape[1]):
-                low, high = lows[group, feature], highs[group, feature]
-                if (low > -np.inf or high < np.inf) and not low <= numbers[row, feature] <= high:
-                    break
-            else:
+            if is_within(lows[group], highs[group], numbers[row]):
                 groups[row] = group + 1
                 break
     return groups

@@ -122,4 +122,4 @@ def _box(normal: NormalRange, features: Sequence[str]) -> Box:
             f"`training.normal` names `{unknown[0]}`, which is not in `events.features`."
         )
     ranges = np.array([normal.features.get(name, (-np.inf, np.inf)) for name in features])
-    return Box(ranges[:, 0], ranges[:, 1])
+    return Box(*ranges.T.astype(np.float64, order="C"))

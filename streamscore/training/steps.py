@@ -37,7 +37,8 @@ def samples_of(numbers: Floats, keys: Sequence[Places]) -> list[Sample]:
     """A short key's still features take their steps from other keys."""
     if not keys:
         return []
-    centres, steps, moving = np.stack([_moves(numbers[places]) for places in keys], axis=1)
+    moves = [_moves(numbers[places[: 2 * _AMPLE_ROWS]]) for places in keys]
+    centres, steps, moving = np.stack(moves, axis=1)
     rows = np.array(list(map(len, keys)))
     doubtful = (rows < _SHORT_ROWS)[:, None] & (steps == 0)
     doubtful &= steps.any(axis=0) | (rows.sum() < _SHORT_ROWS)
