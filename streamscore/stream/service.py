@@ -12,6 +12,7 @@ from streamscore.alerts.traffic import TrafficCounter
 from streamscore.bundle.folder import ModelFolder
 from streamscore.config.root import Config
 from streamscore.events.formats.format import RegistryUnavailableError
+from streamscore.stream.batching import batched_for
 from streamscore.stream.delivery import open_delivery
 from streamscore.stream.following import checking
 from streamscore.stream.loop import score_until
@@ -34,6 +35,7 @@ def run_service(config: Config, folder: ModelFolder, shell: Shell, *, shadow: bo
         keep_waiting=shell.health.keep_waiting_for_registry,
     )
     versions = Versions(folder, build, shadow=shadow)
+    kafka = batched_for(kafka, len(versions.current.scorer.bundle.models))
     metrics = ScoringMetrics()
     if not shadow and (notice := folder.notice()):
         log.warning(notice)
